@@ -1,0 +1,3 @@
+module github.com/contain/contain/core
+
+go 1.24.0

@@ -1,0 +1,20 @@
+module github.com/contain/contain/ralphint
+
+go 1.25.0
+
+require (
+	github.com/BurntSushi/toml v1.6.0
+	github.com/contain/contain/core v0.0.0-00010101000000-000000000000
+	github.com/contain/contain/darwin v0.0.0-00010101000000-000000000000
+	github.com/contain/contain/linux v0.0.0-00010101000000-000000000000
+	github.com/contain/contain/windowsstub v0.0.0-00010101000000-000000000000
+	golang.org/x/sys v0.47.0
+)
+
+replace github.com/contain/contain/core => ../core
+
+replace github.com/contain/contain/darwin => ../darwin
+
+replace github.com/contain/contain/linux => ../linux
+
+replace github.com/contain/contain/windowsstub => ../windowsstub
