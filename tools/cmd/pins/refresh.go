@@ -1,0 +1,91 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// refresh brings every pin up to date. New pins change a module, and a commit
+// cannot name itself, so it takes one commit for each layer of the module graph.
+func (w *workspace) refresh(log io.Writer) error {
+	// go run may have added to go.work.sum on the way here.
+	dirty, err := w.run(".", "git", "status", "--porcelain", "--", ":!go.work.sum")
+	if err != nil {
+		return err
+	}
+	if dirty != "" {
+		return fmt.Errorf("only a commit can be pinned; %s\n%s", advice, dirty)
+	}
+	for rest := w.modules; len(rest) > 0; {
+		var layer []string
+		if layer, rest, err = w.lowestLayer(rest); err != nil {
+			return err
+		}
+		if err := w.refreshLayer(layer, log); err != nil {
+			return fmt.Errorf("%w\nundo the unfinished step with: git stash -u", err)
+		}
+	}
+	return w.check()
+}
+
+// lowestLayer splits off the modules that require none of the others.
+func (w *workspace) lowestLayer(modules []string) (layer, rest []string, err error) {
+	for _, module := range modules {
+		pins, err := w.pins(module)
+		if err != nil {
+			return nil, nil, err
+		}
+		if slices.ContainsFunc(pins, func(pin version) bool { return slices.Contains(modules, pin.Path) }) {
+			rest = append(rest, module)
+		} else {
+			layer = append(layer, module)
+		}
+	}
+	if len(layer) == 0 {
+		return nil, nil, fmt.Errorf("the requirements of these modules form a cycle: %s", strings.Join(rest, ", "))
+	}
+	return layer, rest, nil
+}
+
+func (w *workspace) refreshLayer(layer []string, log io.Writer) error {
+	var dirs []string
+	for _, module := range layer {
+		dirs = append(dirs, w.dirs[module])
+		fresh, err := w.freshPins(module)
+		if err != nil {
+			return err
+		}
+		edit := []string{"go", "mod", "edit", "-fmt"}
+		for _, pin := range fresh {
+			edit = append(edit, "-require="+pin.String())
+		}
+		if err := w.runAll(w.dirs[module], edit, []string{"go", "mod", "tidy"}); err != nil {
+			return err
+		}
+	}
+	edits, err := w.workEdits()
+	if err != nil {
+		return err
+	}
+	edit := slices.Concat([]string{"go", "work", "edit", "-fmt"}, edits, []string{"go.work"})
+	if err := w.runAll(".", edit, []string{"git", "add", "--all"}); err != nil {
+		return err
+	}
+	if changed, err := w.run(".", "git", "status", "--porcelain"); err != nil || changed == "" {
+		return err
+	}
+	subject := "Refresh the pins of " + strings.Join(dirs, ", ")
+	fmt.Fprintln(log, subject)
+	return w.runAll(".", []string{"git", "commit", "-m", subject, "-m", "go install and go get build the commits that these name."})
+}
+
+func (w *workspace) runAll(dir string, commands ...[]string) error {
+	for _, argv := range commands {
+		if _, err := w.run(dir, argv...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
