@@ -81,7 +81,11 @@ func newProfile(grants []core.Grant, tag string) profile {
 		deny(tag, "file-link") +
 		rule("allow", "file-write* file-link", writable...) +
 		rule("allow", "file-write-data", dataOnly...) +
+		// truncate(2) on /dev/fd/N reaches the file behind it, and input is no grant.
+		deny(tag, "file-write-data", `(literal "/dev/fd/0")`) +
 		deny(tag, "file-write-unlink", pinned...) +
+		// "defaults write" has a daemon change the file.
+		deny(tag, "user-preference-write") +
 		deny(tag, "file-mount file-unmount") +
 		// F_MAKECOMPRESSED and F_TRANSFEREXTENTS change a file through a read-only descriptor.
 		deny(tag, "system-fcntl", "(fcntl-command 80 110)")

@@ -1,0 +1,142 @@
+//go:build unix
+
+package darwin
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/contain/contain/core"
+)
+
+var filter = regexp.MustCompile(`\((subpath|literal|regex) (?:\(param "(\w+)"\)|#?"([^"]*)")\)`)
+
+// filters reads argv as sandbox-exec does, and lists what the rules that start
+// with head match, as "kind path".
+func filters(argv []string, head string) []string {
+	params := map[string]string{}
+	for i := 2; argv[i] == "-D"; i += 2 {
+		key, value, _ := strings.Cut(argv[i+1], "=")
+		params[key] = value
+	}
+	var found []string
+	for line := range strings.Lines(argv[1]) {
+		if strings.HasPrefix(line, head) {
+			for _, m := range filter.FindAllStringSubmatch(line, -1) {
+				found = append(found, m[1]+" "+params[m[2]]+m[3])
+			}
+		}
+	}
+	return found
+}
+
+func wantFilters(t *testing.T, p core.Policy, head string, want ...string) {
+	t.Helper()
+	prof, err := profileFor(p, "")
+	must(t, err)
+	if got := filters(prof.argv("true"), head); !slices.Equal(got, want) {
+		t.Errorf("%s: %q; want %q", head, got, want)
+	}
+}
+
+var defaultDevices = []string{
+	"literal /dev/null", "literal /dev/zero", "literal /dev/random", "literal /dev/urandom", "literal /dev/tty",
+	"literal /dev/ptmx", "regex ^/dev/ttys[0-9]+$", "regex ^/dev/fd/[0-9]+$", "literal /dev/dtracehelper",
+}
+
+// A grant of the temp directory once opened other tools' files while reporting success.
+func TestEveryWritableSubpathIsTheRoot(t *testing.T) {
+	root, link := tempDir(t), filepath.Join(tempDir(t), "link")
+	must(t, os.Symlink(root, link))
+	p := policy(t, link)
+	wantFilters(t, p, "(allow ", append([]string{"subpath " + root}, defaultDevices...)...)
+	wantFilters(t, p, "(allow file-write*", "subpath "+root)
+}
+
+func TestGrantsByKind(t *testing.T) {
+	root, outside := tempDir(t), tempDir(t)
+	nested, dir, file, pipe := root+"/nested", outside+"/dir", outside+"/dir.txt", outside+"/pipe"
+	must(t, errors.Join(os.Mkdir(nested, 0o700), os.Mkdir(dir, 0o700), os.WriteFile(file, nil, 0o600), syscall.Mkfifo(pipe, 0o600)))
+	p := policy(t, root, nested, dir, file, pipe, os.DevNull)
+	wantFilters(t, p, "(allow file-write*", "subpath "+root, "subpath "+nested, "subpath "+dir, "literal "+file, "literal "+pipe)
+	wantFilters(t, p, "(allow file-write-data", append(slices.Clone(defaultDevices), "literal "+os.DevNull)...)
+	wantFilters(t, p, "(deny file-write-unlink", "literal "+root, "literal "+dir, "literal "+file, "literal "+pipe)
+}
+
+// The last matching rule wins and a rule with no filter matches all, so the
+// manual shows the profile whole, and this keeps it true.
+func TestManualShowsTheProfile(t *testing.T) {
+	manual, err := os.ReadFile("../docs/macos.md")
+	if err != nil {
+		t.Skip("the manual is not part of this module:", err)
+	}
+	source := newProfile([]core.Grant{{Path: "/root", Kind: core.KindDirectory}}, "").source
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	if !strings.Contains(squeeze(string(manual)), "```scheme "+squeeze(source)+" ```") {
+		t.Errorf("docs/macos.md does not show:\n%s", source)
+	}
+}
+
+func TestTagMarksEveryDenyAndChangesNothingElse(t *testing.T) {
+	const mark = ` (with message "tag")`
+	grants := policy(t, tempDir(t)).Grants()
+	tagged := newProfile(grants, "tag").source
+	if strings.Count(tagged, mark) != strings.Count(tagged, "(deny") || strings.ReplaceAll(tagged, mark, "") != newProfile(grants, "").source {
+		t.Errorf("tagged profile:\n%s", tagged)
+	}
+}
+
+func TestNoNameAltersTheProfile(t *testing.T) {
+	pieces := []string{`"`, `\`, "(", ")", "\n", "=", " ", ";", "#|", "'", "-D", "--", "P0=", "%s", "é", "\xff", `")) (allow default) ((`}
+	random := rand.New(rand.NewPCG(1, 2))
+	name := func() (s string) {
+		for range 1 + random.IntN(8) {
+			s += pieces[random.IntN(len(pieces))]
+		}
+		return s
+	}
+	build := func(root, file string) profile {
+		return newProfile([]core.Grant{{Path: root, Kind: core.KindDirectory}, {Path: file, Kind: core.KindFile}}, "")
+	}
+	plain := build("/a", "/b").source
+	for range 2000 {
+		root, file, command := "/a"+name(), "/b"+name(), []string{name(), name()}
+		argv := build(root, file).argv(command[0], command[1:]...)
+		want := append([]string{"-p", plain, "-D", "P0=" + root, "-D", "P1=" + file, "--", "/usr/bin/nice", "-n", "0", "--"}, command...)
+		if !slices.Equal(argv, want) {
+			t.Fatalf("argv = %q; want %q", argv, want)
+		}
+	}
+}
+
+func TestReplacedPathIsRefused(t *testing.T) {
+	replacements := []func(path string) error{
+		func(string) error { return nil },
+		func(path string) error { return os.Symlink(tempDir(t), path) },
+		func(path string) error { return os.WriteFile(path, nil, 0o600) },
+	}
+	for i, replace := range replacements {
+		t.Run(fmt.Sprint(i), func(t *testing.T) {
+			root, grant := tempDir(t), tempDir(t)
+			p := policy(t, root, grant)
+			for _, step := range []struct {
+				path string
+				want error
+			}{{grant, core.ErrGrantUnresolvable}, {root, core.ErrRootNotDirectory}} {
+				must(t, os.Remove(step.path))
+				must(t, replace(step.path))
+				if _, err := profileFor(p, ""); !errors.Is(err, step.want) {
+					t.Errorf("got %v; want %v", err, step.want)
+				}
+			}
+		})
+	}
+}
