@@ -71,7 +71,7 @@ func (s *seatbelt) canary() error {
 		err = errors.Join(seed(inside), seed(outside))
 	}
 	if err != nil {
-		return fmt.Errorf("cannot make the files to test Seatbelt on: %q; point TMPDIR at a writable directory", err)
+		return fmt.Errorf("cannot make the files to test Seatbelt on: %q; point TMPDIR at a writable directory", err.Error())
 	}
 	p, err := core.NewPolicy(inside)
 	if err != nil {

@@ -12,8 +12,8 @@ func kernelPath(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer syscall.Close(fd) //nolint:errcheck // nothing was written
-	var buf [1024]byte      // MAXPATHLEN
+	defer syscall.Close(fd)
+	var buf [1024]byte // MAXPATHLEN
 	if _, _, errno := syscall.Syscall(syscall.SYS_FCNTL, uintptr(fd), syscall.F_GETPATH, uintptr(unsafe.Pointer(&buf))); errno != 0 {
 		return "", errno
 	}

@@ -1,0 +1,39 @@
+name: test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - os: ubuntu-latest
+            packages: work
+          - os: macos-latest
+            packages: work
+          # Windows refuses every run, so only these packages have work to do there.
+          - os: windows-latest
+            packages: ./core ./darwin ./windowsstub
+    name: ${{ matrix.os }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+          cache-dependency-path: "**/*.sum"
+      - if: runner.os == 'Linux'
+        run: .ci/apt acl attr fish rsync zsh
+      - run: go vet work
+      - run: go test ${{ matrix.packages }}
