@@ -16,12 +16,12 @@ jobs:
       matrix:
         include:
           - os: ubuntu-latest
-            packages: work
+            args: -skip '^TestRoot' work
           - os: macos-latest
-            packages: work
+            args: work
           # Windows refuses every run, so only these packages have work to do there.
           - os: windows-latest
-            packages: ./core ./darwin ./windowsstub
+            args: ./core ./darwin ./windowsstub
     name: ${{ matrix.os }}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 20
@@ -36,4 +36,7 @@ jobs:
       - if: runner.os == 'Linux'
         run: .ci/apt acl attr fish rsync zsh
       - run: go vet work
-      - run: go test ${{ matrix.packages }}
+      - run: go test ${{ matrix.args }}
+      # The runner is an ordinary user, and in CI a proof that needs root fails rather than skips.
+      - if: runner.os == 'Linux'
+        run: go test -exec 'sudo --preserve-env=CI' -run '^TestRoot' work
