@@ -18,7 +18,7 @@ jobs:
           - os: ubuntu-latest
             args: -skip '^TestRoot' work
           - os: macos-latest
-            args: work
+            args: -skip '^TestRoot' work
           # Windows refuses every run, so only these packages have work to do there.
           - os: windows-latest
             args: ./core ./darwin ./windowsstub
@@ -37,6 +37,6 @@ jobs:
         run: .ci/apt acl attr fish rsync zsh
       - run: go vet work
       - run: go test ${{ matrix.args }}
-      # The runner is an ordinary user, and in CI a proof that needs root fails rather than skips.
-      - if: runner.os == 'Linux'
+      # Runners are ordinary users, and in CI a proof that needs root fails rather than skips.
+      - if: runner.os != 'Windows'
         run: go test -exec 'sudo --preserve-env=CI' -run '^TestRoot' work
