@@ -1,0 +1,36 @@
+package ralphint
+
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrProviderIncapable means that containment was requested for a provider
+// whose binding says that it cannot run contained.
+var ErrProviderIncapable = errors.New("provider does not support containment")
+
+// Admission is the way a provider may run.
+type Admission int
+
+// The outcomes of [Admit].
+const (
+	Refused Admission = iota
+	Contained
+	Unconfined
+)
+
+// Admit decides how a provider runs. unavailable is why this machine cannot
+// contain it, or nil. The error gives the reason for [Refused]: a request for
+// containment never ends in [Unconfined].
+func Admit(requested bool, b Binding, unavailable error) (Admission, error) {
+	switch {
+	case !requested:
+		return Unconfined, nil
+	case b.SupportsContainment != nil && !*b.SupportsContainment:
+		return Refused, fmt.Errorf("%w: %q has supports_containment = false; use another provider, "+
+			"or declare its write_paths (contain learn finds them) and drop that setting", ErrProviderIncapable, b.Name)
+	case unavailable != nil:
+		return Refused, unavailable
+	}
+	return Contained, nil
+}

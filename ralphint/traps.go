@@ -1,0 +1,71 @@
+package ralphint
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// These providers exit 0 after the failures below, so only a notice reveals them.
+
+func ownSandbox(provider, fix string) string {
+	return provider + "'s own sandbox cannot start inside this one, so its commands will not run; " + fix
+}
+
+func codexTraps(e environ, _ string, args []string) []string {
+	const off = "danger-full-access"
+	quiet := []string{"--dangerously-bypass-approvals-and-sandbox", "--yolo", "--version", "-V", "--help", "-h", "login", "logout"}
+	mode := setting(codexHome(e)+"/config.toml", "sandbox_mode")
+	for i, arg := range args {
+		key, value, _ := strings.Cut(arg, "=")
+		switch {
+		case slices.Contains(quiet, arg):
+			return nil
+		case (arg == "-s" || arg == "--sandbox") && i+1 < len(args):
+			mode = args[i+1]
+		case key == "--sandbox" || key == "-s" || key == "sandbox_mode":
+			mode = value
+		}
+	}
+	if strings.Contains(mode, off) {
+		return nil
+	}
+	return []string{ownSandbox("codex", "pass it -s "+off+", which also lifts its network limit")}
+}
+
+func claudeTraps(e environ, root string, _ []string) (notices []string) {
+	if enabled("sandbox", "enabled", claudeHome(e)+"/settings.json", root+"/.claude/settings.json", root+"/.claude/settings.local.json") {
+		notices = append(notices, ownSandbox("claude", "set sandbox.enabled to false in its settings"))
+	}
+	if e.get("CLAUDE_CONFIG_DIR") == "" {
+		notices = append(notices, "claude cannot save ~/.claude.json here; to keep its updates, copy it into ~/.claude and set CLAUDE_CONFIG_DIR to that directory")
+	}
+	return notices
+}
+
+func geminiTraps(e environ, root string, _ []string) []string {
+	if enabled("security", "toolSandboxing", geminiHome(e)+"/settings.json", root+"/.gemini/settings.json") {
+		return []string{ownSandbox("gemini", "set security.toolSandboxing to false in its settings")}
+	}
+	return nil
+}
+
+func copilotTraps(_ environ, _ string, args []string) []string {
+	if slices.Contains(args, "--sandbox") {
+		return []string{ownSandbox("copilot", "drop --sandbox")}
+	}
+	return nil
+}
+
+// enabled reads one switch from JSON settings files, of which the last wins.
+func enabled(section, key string, files ...string) (on bool) {
+	for _, file := range files {
+		var settings map[string]any
+		_ = json.Unmarshal(peek(file), &settings) // a broken file is the provider's to report
+		values, _ := settings[section].(map[string]any)
+		if value, ok := values[key].(bool); ok {
+			on = value
+		}
+	}
+	return on
+}

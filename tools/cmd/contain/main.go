@@ -1,0 +1,98 @@
+// Command contain runs a program so that the kernel refuses every change
+// outside one checkout. See contain --help, or docs/cli.md.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/ralphint"
+	"github.com/contain/contain/tools/internal/term"
+	"github.com/spf13/pflag"
+)
+
+// version is set by release builds, with -ldflags "-X main.version=...".
+var version string
+
+// A command is one subcommand. define adds its flags and returns its body.
+type command struct {
+	name, usage, summary, examples string
+	define                         func(*pflag.FlagSet) func(args []string) error
+}
+
+func commands() []command {
+	return []command{
+		{"run", "[flags] -- COMMAND [ARG]...", "Run a command that can change only the checkout", runExamples, defineRun},
+		{"policy", "[flags] [-- COMMAND [ARG]...]", "Show what would be writable, and why", policyExamples, definePolicy},
+		{"completion", "bash|zsh|fish", "Print a shell completion script", completionExamples, defineCompletion},
+	}
+}
+
+func main() {
+	handled, err := ralphint.MaybeRunHelper(os.Args)
+	if !handled {
+		err = dispatch(os.Args[1:])
+	}
+	if err != nil {
+		term.Say("%v", err)
+	}
+	os.Exit(core.ExitCode(err))
+}
+
+func dispatch(args []string) error {
+	if len(args) == 0 {
+		fmt.Fprint(os.Stderr, overview())
+		return errors.New("no subcommand given")
+	}
+	switch args[0] {
+	case "help", "--help", "-h":
+		if len(args) > 1 {
+			return dispatch([]string{args[1], "--help"})
+		}
+		_, err := fmt.Print(overview())
+		return err
+	case "--version":
+		if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+			version = info.Main.Version
+		}
+		_, err := fmt.Println("contain", version)
+		return err
+	}
+	for _, c := range commands() {
+		if c.name == args[0] {
+			return c.run(args[1:])
+		}
+	}
+	return fmt.Errorf("unknown subcommand %q; to run a program, use contain run -- COMMAND, or see contain --help", args[0])
+}
+
+func (c command) flags() (*pflag.FlagSet, func([]string) error) {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetInterspersed(false) // what follows the command's name is the command's
+	body := c.define(flags)
+	flags.BoolP("help", "h", false, "show this help")
+	return flags, body
+}
+
+func (c command) run(args []string) error {
+	flags, body := c.flags()
+	err := flags.Parse(args)
+	flags.Visit(func(f *pflag.Flag) {
+		// An unset shell variable must not select the default.
+		if f.Value.String() == "" {
+			err = fmt.Errorf("--%s is empty", f.Name)
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("%w; see contain %s --help", err, c.name)
+	}
+	if flags.Changed("help") {
+		_, err := fmt.Print(c.help(flags))
+		return err
+	}
+	return body(flags.Args())
+}
