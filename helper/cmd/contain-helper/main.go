@@ -1,0 +1,44 @@
+// Command contain-helper runs a command so that the kernel refuses every change
+// outside one directory. It is static, and any language can start it.
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/linux"
+)
+
+const usage = `Usage: contain-helper --root DIR [FLAG]... -- COMMAND [ARG]...
+
+Runs COMMAND so that it, and all it spawns, can change files only beneath DIR.
+
+  --root DIR         the checkout, as an absolute path
+  --write PATH       another directory or file that may change (repeatable)
+  --accept-gap NAME  run with the gap "metadata" or "truncate" open (repeatable)
+  --program PATH     the file to execute; COMMAND is then only its argv[0]
+  --home DIR         the home directory that no grant may open (default $HOME)
+  --tmpdir DIR       the temp directory that no grant may be (default $TMPDIR)
+
+The exit status is the command's, or 125 if the helper refuses or fails,
+126 if the command cannot be executed, and 127 if it is not found.
+
+Example:
+  contain-helper --root "$PWD" --write ~/.codex -- codex exec "fix the tests"
+`
+
+func main() {
+	argv := os.Args
+	if len(argv) == 2 && (argv[1] == "--help" || argv[1] == "-h") {
+		fmt.Print(usage)
+		return
+	}
+	if len(argv) < 2 || argv[1] != linux.Sentinel {
+		argv = slices.Concat(argv[:1], []string{linux.Sentinel}, argv[1:])
+	}
+	_, err := linux.MaybeRunHelper(argv)
+	fmt.Fprintln(os.Stderr, "contain:", err)
+	os.Exit(core.ExitCode(err))
+}

@@ -1,0 +1,38 @@
+// Package linux enforces a [core.Policy] with Landlock and a seccomp guard.
+//
+// There are three ways to launch, all with the same boundary:
+//
+//   - [Start] starts an [exec.Cmd] from this process. It is the cheapest, and
+//     needs nothing in main.
+//   - [Backend.Wrap] rewrites a command line, to be run by any means. The
+//     boundary then lives on without this process.
+//   - [Supervise] makes this process stand in for the command, for programs
+//     that are wrappers themselves.
+//
+// Landlock refuses creating, writing, removing, renaming and linking. It cannot
+// refuse chmod, chown, utimes or xattr changes, so a seccomp filter sends those
+// to the guard, which makes them only inside the policy. Accepting
+// [core.GapMetadata] turns the guard off.
+//
+// On other operating systems the package builds, and refuses.
+package linux
+
+import "github.com/contain/contain/core"
+
+// Backend implements [core.Backend]. Its zero value is ready to use.
+type Backend struct {
+	// Helper is the contain-helper binary that wrapped commands run through.
+	// If it is empty they run through this program, whose main must then begin
+	// with [MaybeRunHelper].
+	Helper string
+}
+
+var _ core.Backend = Backend{}
+
+// Options adjust [Start] and [Supervise].
+type Options struct {
+	// OnRefusal, if set, is told of each refused change, one at a time. The
+	// refused call waits for it to return. Watching slows down every change
+	// that the command makes, and needs the process tree's one seccomp listener.
+	OnRefusal func(core.Refusal)
+}

@@ -1,0 +1,57 @@
+// Package confine is the one step by which every launch enters its boundary.
+package confine
+
+import (
+	"syscall"
+
+	"github.com/contain/contain/linux/internal/landlock"
+	"github.com/contain/contain/linux/internal/seccomp"
+)
+
+// A Restriction is a boundary, ready to enter.
+type Restriction struct {
+	Rules  *landlock.Ruleset
+	Filter *seccomp.Filter // nil if nothing is trapped
+}
+
+// Step names a part of a launch.
+type Step int32
+
+// The steps, in order.
+const (
+	Fork Step = iota
+	Landlock
+	Seccomp
+	Exec
+)
+
+// A Failure says which step failed and why. Its Errno is 0 if none did.
+type Failure struct {
+	Step  Step
+	Errno syscall.Errno
+}
+
+func (f Failure) Error() string { return f.Errno.Error() }
+
+// NoListener stands for the listener of a Restriction without a filter.
+const NoListener seccomp.Listener = -1
+
+// Enter binds the calling thread, and whatever it starts, for good. Call it on
+// a locked thread, or between fork and exec. After a failure the thread may be
+// partly bound, and must start nothing.
+//
+//go:nosplit
+//go:norace
+func (r *Restriction) Enter() (seccomp.Listener, Failure) {
+	if errno := r.Rules.Restrict(); errno != 0 {
+		return NoListener, Failure{Landlock, errno}
+	}
+	if r.Filter == nil {
+		return NoListener, Failure{}
+	}
+	listener, errno := r.Filter.Install()
+	if errno != 0 {
+		return NoListener, Failure{Seccomp, errno}
+	}
+	return listener, Failure{}
+}

@@ -1,0 +1,341 @@
+package keeper
+
+// The functions marked nosplit run in a fork that has one thread and no
+// runtime. They must not allocate, grow the stack or write a pointer.
+
+import (
+	"os"
+	"runtime"
+	"syscall"
+	"unsafe"
+
+	"github.com/contain/contain/linux/internal/confine"
+	"github.com/contain/contain/linux/internal/seccomp"
+	"golang.org/x/sys/unix"
+)
+
+// What the wrapper sends the keeper: the two highest real-time signals.
+const (
+	sigServe syscall.Signal = 63 // become the survivors' server
+	sigSync  syscall.Signal = 64 // answer; the kernel sends it too, if the wrapper dies
+)
+
+// A report goes from the keeper, or the command before its exec, to the wrapper.
+type report struct{ kind, a, b int32 }
+
+const (
+	failed    = iota // a: step, b: errno
+	entered          // a: listener
+	started          // a: pid
+	signalled        // a: signal
+	stopped          // a: wait status
+	ended            // a: wait status, b: 1 if the keeper still has children
+	detached
+)
+
+func readReport(fd int) (report, bool) {
+	var r report
+	n, _ := unix.Read(fd, unsafe.Slice((*byte)(unsafe.Pointer(&r)), unsafe.Sizeof(r)))
+	return r, n == int(unsafe.Sizeof(r))
+}
+
+// sigaction is the kernel's struct on amd64 and arm64. The zero value is SIG_DFL.
+type sigaction struct {
+	handler uintptr
+	_       [3]uint64
+}
+
+const (
+	sigIgnore  = 1
+	sigsetSize = 8
+)
+
+// A plan holds all that the forks need, prepared while Go still works.
+type plan struct {
+	restriction        *confine.Restriction
+	path, self, root   *byte
+	name               *byte
+	args, env, server  **byte
+	ownArgs            []byte
+	ignored, mask, all uint64 // sets of signals
+	wrapper, reports   uintptr
+
+	// What fork leaves for the wrapper.
+	keeper uintptr
+	pidfd  int32
+	errno  syscall.Errno
+
+	// The forks' variables, kept off the small stack that nosplit allows.
+	command           uintptr
+	listener          seccomp.Listener
+	failure           confine.Failure
+	ended, serving    bool
+	status, survivors int32
+	report            report
+	action            sigaction
+}
+
+// newPlan notes which signals are ignored, so call it before catching any.
+func newPlan(job Job) (p *plan, err error) {
+	constant := func(s string) *byte { return unsafe.StringData(s) }
+	p = &plan{
+		restriction: job.Restriction, wrapper: uintptr(os.Getpid()), ownArgs: ownArgs(), all: ^uint64(0),
+		self: constant("/proc/self/exe\x00"), root: constant("/\x00"), name: constant(keeperName),
+	}
+	for sig := uintptr(1); sig <= 64; sig++ {
+		if setAction(sig, nil, &p.action); p.action.handler == sigIgnore {
+			p.ignored |= 1 << (sig - 1)
+		}
+	}
+	if p.path, err = syscall.BytePtrFromString(job.Path); err != nil {
+		return nil, err
+	}
+	if p.args, err = cStrings(job.Args); err != nil {
+		return nil, err
+	}
+	if p.env, err = cStrings(job.Env); err != nil {
+		return nil, err
+	}
+	p.server, err = cStrings(job.ServerArgs)
+	return p, err
+}
+
+func cStrings(list []string) (**byte, error) {
+	pointers, err := syscall.SlicePtrFromStrings(list)
+	return unsafe.SliceData(pointers), err
+}
+
+const keeperName = "keeper\x00"
+
+// ownArgs returns the memory behind /proc/self/cmdline, if os.Args still points there.
+func ownArgs() []byte {
+	if len(os.Args) < 2 || os.Args[0] == "" {
+		return nil
+	}
+	first, size := unsafe.StringData(os.Args[0]), uintptr(0)
+	for _, arg := range os.Args {
+		if arg != "" && uintptr(unsafe.Pointer(unsafe.StringData(arg))) != uintptr(unsafe.Pointer(first))+size {
+			return nil
+		}
+		size += uintptr(len(arg)) + 1
+	}
+	return unsafe.Slice(first, size-1)
+}
+
+// fork starts the keeper, with every signal blocked. All three processes share
+// one descriptor table until they exec, which is how the listener gets here.
+//
+// The steps are called side by side, not nested, so that they fit the nosplit
+// limit in a debug build too.
+//
+//go:nosplit
+//go:norace
+func (p *plan) fork() {
+	setMask(unix.SIG_SETMASK, &p.all, &p.mask)
+	if p.cloneKeeper(); p.errno != 0 || p.keeper != 0 {
+		setMask(unix.SIG_SETMASK, &p.mask, nil)
+		return
+	}
+	if !p.cloneCommand() {
+		exit()
+	}
+	if p.command == 0 {
+		if p.listener, p.failure = p.restriction.Enter(); p.failure.Errno == 0 {
+			p.become()
+		}
+		p.send(failed, int32(p.failure.Step), int32(p.failure.Errno))
+		exit()
+	}
+	p.send(started, int32(p.command), 0)
+	p.rename()
+	for p.awaitChild() {
+		p.reap()
+	}
+	if p.serving {
+		p.serve()
+	}
+	exit()
+}
+
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func (p *plan) cloneKeeper() {
+	p.keeper, p.errno = sys(unix.SYS_CLONE, unix.CLONE_FILES|unix.CLONE_PIDFD|uintptr(unix.SIGCHLD), 0, uintptr(unsafe.Pointer(&p.pidfd)), 0)
+}
+
+// cloneCommand returns in the keeper once the command has reached exec.
+//
+//go:nosplit
+//go:norace
+func (p *plan) cloneCommand() bool {
+	do(unix.SYS_PRCTL, unix.PR_SET_CHILD_SUBREAPER, 1, 0)
+	do(unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(sigSync), 0)
+	if parent, _ := sys(unix.SYS_GETPPID, 0, 0, 0, 0); parent != p.wrapper {
+		return false
+	}
+	if p.command, p.errno = sys(unix.SYS_CLONE, unix.CLONE_FILES|unix.CLONE_VFORK|uintptr(unix.SIGCHLD), 0, 0, 0); p.errno != 0 {
+		p.send(failed, int32(confine.Fork), int32(p.errno))
+	}
+	return p.errno == 0
+}
+
+// become execs the command, and returns only on failure.
+//
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func (p *plan) become() {
+	p.send(entered, int32(p.listener), 0)
+	// No Go handler may run here once signals are unblocked.
+	for sig := uintptr(1); sig <= 64; sig++ {
+		p.action.handler = uintptr(p.ignored >> (sig - 1) & sigIgnore)
+		setAction(sig, &p.action, nil)
+	}
+	setMask(unix.SIG_SETMASK, &p.mask, nil)
+	p.failure.Step = confine.Exec
+	_, p.failure.Errno = sys(unix.SYS_EXECVE, uintptr(unsafe.Pointer(p.path)), uintptr(unsafe.Pointer(p.args)), uintptr(unsafe.Pointer(p.env)), 0)
+}
+
+// awaitChild reports signals until a child has news. It returns false when the
+// keeper's own work is over.
+//
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func (p *plan) awaitChild() bool {
+	for !p.ended || p.survivors != 0 {
+		sig, errno := sys(unix.SYS_RT_SIGTIMEDWAIT, uintptr(unsafe.Pointer(&p.all)), 0, 0, sigsetSize)
+		switch parent, _ := sys(unix.SYS_GETPPID, 0, 0, 0, 0); {
+		case errno != 0:
+		case parent != p.wrapper:
+			if !p.ended { // the wrapper stands for the command, so they die together
+				do(unix.SYS_KILL, p.command, uintptr(unix.SIGKILL), 0)
+			}
+			return false
+		case p.ended:
+			if p.serving = sig == uintptr(sigServe); p.serving {
+				return false
+			}
+		case sig == uintptr(unix.SIGCHLD):
+			return true
+		default:
+			p.send(signalled, int32(sig), 0)
+		}
+	}
+	return false
+}
+
+// reap collects every child that has news, and reports the command's.
+//
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func (p *plan) reap() {
+	const options = unix.WNOHANG | unix.WUNTRACED | unix.WCONTINUED | unix.WALL
+	const anyChild, continuedStatus, stoppedMark = ^uintptr(0), 0xffff, 0x7f
+	for final := int32(0); ; {
+		switch pid, errno := sys(unix.SYS_WAIT4, anyChild, uintptr(unsafe.Pointer(&p.status)), options, 0); {
+		case errno != 0 || pid == 0:
+			if p.ended && errno == 0 {
+				p.survivors = 1
+			}
+			if p.ended {
+				p.send(ended, final, p.survivors)
+			}
+			return
+		case pid != p.command:
+		case p.status == continuedStatus:
+			// Whoever woke the command may not know that the wrapper stopped with it.
+			p.send(signalled, int32(unix.SIGCONT), 0)
+			do(unix.SYS_KILL, p.wrapper, uintptr(unix.SIGCONT), 0)
+		case p.status&0xff == stoppedMark:
+			p.send(stopped, p.status, 0)
+		default:
+			p.ended, final = true, p.status
+		}
+	}
+}
+
+// serve leaves the wrapper's terminal, output and directory, and execs the server.
+//
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func (p *plan) serve() {
+	do(unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, 0, 0)
+	do(unix.SYS_SETSID, 0, 0, 0)
+	do(unix.SYS_CHDIR, uintptr(unsafe.Pointer(p.root)), 0, 0)
+	if _, errno := sys(unix.SYS_CLOSE_RANGE, 1, 2, unix.CLOSE_RANGE_UNSHARE, 0); errno == 0 {
+		p.send(detached, 0, 0)
+		do(unix.SYS_EXECVE, uintptr(unsafe.Pointer(p.self)), uintptr(unsafe.Pointer(p.server)), uintptr(unsafe.Pointer(p.env)))
+	}
+}
+
+// rename keeps pkill from matching both wrapper and keeper, which would pass
+// for a signal to the group.
+//
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func (p *plan) rename() {
+	do(unix.SYS_PRCTL, unix.PR_SET_NAME, uintptr(unsafe.Pointer(p.name)), 0)
+	for i := range p.ownArgs {
+		p.ownArgs[i] = keeperName[min(i, len(keeperName)-1)]
+	}
+}
+
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func (p *plan) send(kind, a, b int32) {
+	p.report = report{kind, a, b}
+	_, _, _ = syscall.RawSyscall6(unix.SYS_WRITE, p.reports, uintptr(unsafe.Pointer(&p.report)), unsafe.Sizeof(p.report), 0, 0, 0)
+}
+
+//go:nosplit
+//go:norace
+func exit() { do(unix.SYS_EXIT_GROUP, 0, 0, 0) }
+
+// raise gives this process the default effect of sig, whatever Go has installed.
+// For a stop signal, it returns once the process is continued.
+func raise(sig syscall.Signal) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var old sigaction
+	only, mask := uint64(1)<<(sig-1), uint64(0)
+	setAction(uintptr(sig), &sigaction{}, &old)
+	setMask(unix.SIG_UNBLOCK, &only, &mask)
+	_ = unix.Tgkill(unix.Getpid(), unix.Gettid(), sig)
+	setMask(unix.SIG_SETMASK, &mask, nil)
+	setAction(uintptr(sig), &old, nil)
+}
+
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func setAction(sig uintptr, action, old *sigaction) {
+	_, _, _ = syscall.RawSyscall6(unix.SYS_RT_SIGACTION, sig, uintptr(unsafe.Pointer(action)), uintptr(unsafe.Pointer(old)), sigsetSize, 0, 0)
+}
+
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func setMask(how uintptr, set, old *uint64) {
+	_, _, _ = syscall.RawSyscall6(unix.SYS_RT_SIGPROCMASK, how, uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(old)), sigsetSize, 0, 0)
+}
+
+// sys makes a syscall. Pointer arguments must point into the plan, which does not move.
+//
+//go:nosplit
+//go:norace
+func sys(number, a, b, c, d uintptr) (uintptr, syscall.Errno) {
+	result, _, errno := syscall.RawSyscall6(number, a, b, c, d, 0, 0)
+	return result, errno
+}
+
+// do makes a syscall whose failure nobody could act on.
+//
+//go:nosplit
+//go:norace
+func do(number, a, b, c uintptr) { _, _, _ = syscall.RawSyscall6(number, a, b, c, 0, 0, 0) }

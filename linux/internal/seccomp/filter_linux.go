@@ -1,0 +1,48 @@
+// Package seccomp holds the guard's filter and the kernel's interface for
+// answering the calls that it traps.
+package seccomp
+
+import "golang.org/x/sys/unix"
+
+// Traps selects the calls that a filter sends to its listener.
+type Traps uint8
+
+// The groups of calls. tools/cmd/genfilter lists their members.
+const (
+	Metadata Traps = 1 << iota // mode, owner, times, xattrs and inode flags
+	Truncate                   // truncation that Landlock misses below ABI 3
+	Watch                      // the changes that Landlock itself judges
+)
+
+// instruction is struct sock_filter.
+type instruction struct {
+	code   uint16
+	jt, jf uint8
+	k      uint32
+}
+
+// Supported reports whether there is a filter for this architecture.
+func Supported() bool { return len(metadataPart) > 0 }
+
+// NewFilter returns the filter for traps. Each part decides or falls through.
+func NewFilter(traps Traps) *Filter {
+	var program []instruction
+	for i, part := range [...][]instruction{metadataPart, truncatePart, watchPart} {
+		if traps&(1<<i) != 0 {
+			program = append(program, part...)
+		}
+	}
+	program = append(program, instruction{code: unix.BPF_RET | unix.BPF_K, k: unix.SECCOMP_RET_ALLOW})
+	return &Filter{uint16(len(program)), &program[0]}
+}
+
+// Syscall returns the name of the trapped call.
+func (n *Notification) Syscall() string {
+	if uint(n.nr) < uint(len(syscallNames)) {
+		return syscallNames[n.nr]
+	}
+	return ""
+}
+
+// Number returns the number of the trapped call.
+func (n *Notification) Number() uintptr { return uintptr(n.nr) }
