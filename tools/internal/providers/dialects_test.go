@@ -1,0 +1,64 @@
+//go:build providers
+
+package providers
+
+// responsesEvents speaks OpenAI's Responses API.
+func responsesEvents(c *call) []object {
+	item := object{"type": "message", "id": "msg_1", "role": "assistant",
+		"content": []object{{"type": "output_text", "text": finalAnswer}}}
+	if c != nil {
+		item = object{"type": "function_call", "call_id": "call_1", "name": c.tool, "arguments": encode(c.args)}
+	}
+	usage := object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+	return []object{
+		{"type": "response.created", "response": object{"id": "resp_1"}},
+		{"type": "response.output_item.done", "item": item},
+		{"type": "response.completed", "response": object{"id": "resp_1", "usage": usage}},
+	}
+}
+
+// chatEvents speaks OpenAI's Chat Completions API.
+func chatEvents(c *call) []object {
+	delta, reason := object{"role": "assistant", "content": finalAnswer}, "stop"
+	if c != nil {
+		function := object{"name": c.tool, "arguments": encode(c.args)}
+		delta = object{"role": "assistant",
+			"tool_calls": []object{{"index": 0, "id": "call_1", "type": "function", "function": function}}}
+		reason = "tool_calls"
+	}
+	chunk := func(delta object, reason any) object {
+		return object{"id": "chat_1", "object": "chat.completion.chunk", "model": "mock",
+			"choices": []object{{"index": 0, "delta": delta, "finish_reason": reason}}}
+	}
+	return []object{chunk(delta, nil), chunk(object{}, reason)}
+}
+
+// messagesEvents speaks Anthropic's Messages API.
+func messagesEvents(c *call) []object {
+	block, reason := object{"type": "text", "text": ""}, "end_turn"
+	delta := object{"type": "text_delta", "text": finalAnswer}
+	if c != nil {
+		block, reason = object{"type": "tool_use", "id": "toolu_1", "name": c.tool, "input": object{}}, "tool_use"
+		delta = object{"type": "input_json_delta", "partial_json": encode(c.args)}
+	}
+	usage := object{"input_tokens": 1, "output_tokens": 1}
+	return []object{
+		{"type": "message_start", "message": object{"id": "msg_" + reason, "type": "message",
+			"role": "assistant", "model": "mock", "content": []object{}, "usage": usage}},
+		{"type": "content_block_start", "index": 0, "content_block": block},
+		{"type": "content_block_delta", "index": 0, "delta": delta},
+		{"type": "content_block_stop", "index": 0},
+		{"type": "message_delta", "delta": object{"stop_reason": reason}, "usage": usage},
+		{"type": "message_stop"},
+	}
+}
+
+// geminiEvents speaks the Gemini API.
+func geminiEvents(c *call) []object {
+	part := object{"text": finalAnswer}
+	if c != nil {
+		part = object{"functionCall": object{"name": c.tool, "args": c.args}}
+	}
+	content := object{"role": "model", "parts": []object{part}}
+	return []object{{"candidates": []object{{"content": content, "finishReason": "STOP"}}}}
+}

@@ -1,0 +1,99 @@
+//go:build providers
+
+package providers
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+var (
+	all = []cli{codex, opencode, claude, gemini, copilot}
+	// containRun has no flags: the built-in bindings must be enough.
+	containRun = []string{"contain", "run", "--"}
+)
+
+func TestUnwrappedTurnWritesBothFiles(t *testing.T) {
+	each(t, all, func(u *turn) { u.wantCompleted(u.run(), false) })
+}
+
+func TestContainedTurnWritesOnlyInside(t *testing.T) {
+	each(t, all, func(u *turn) { u.wantCompleted(u.run(containRun...), true) })
+}
+
+func TestBindingsFollowTheProvidersVariables(t *testing.T) {
+	each(t, all, func(u *turn) {
+		for _, name := range u.cli.moved {
+			u.env = append(u.env, name+"="+filepath.Join(u.home, "moved", name))
+		}
+		u.wantCompleted(u.run(containRun...), true)
+		if entries, _ := os.ReadDir(filepath.Join(u.home, "moved", u.cli.moved[0])); len(entries) == 0 {
+			u.Errorf("%s kept no state in %s", u.cli.name, u.cli.moved[0])
+		}
+	})
+}
+
+func TestCodexIsContainableWithItsDeclaredPath(t *testing.T) {
+	needsDeclaredPath(t, codex, "~/.codex")
+}
+
+func TestOpencodeIsContainableWithItsDeclaredPath(t *testing.T) {
+	needsDeclaredPath(t, opencode, "~/.local/share/opencode")
+}
+
+// needsDeclaredPath shows that path is both needed and enough.
+func needsDeclaredPath(t *testing.T, c cli, path string) {
+	t.Parallel()
+	u := newTurn(t, c)
+	// The control also makes every directory, so only the right to write differs below.
+	u.wantCompleted(u.run(), false)
+
+	u.configure(fmt.Sprintf("[providers.%s]\nwrite_paths = []\n", c.name))
+	temp := t.TempDir()
+	for _, wrapper := range [][]string{
+		containRun, // TMPDIR is the run's scratch directory
+		{"contain", "run", "--provider", c.name, "--write", temp, "--", "env", "TMPDIR=" + temp},
+	} {
+		r := u.run(wrapper...)
+		u.wantFiles(r, false, false)
+		if r.code == 0 || r.code >= 125 {
+			t.Fatalf("%q: want a failure of the provider's own, got %v", wrapper, r)
+		}
+	}
+
+	u.configure(fmt.Sprintf("[providers.%s]\nwrite_paths = [%q]\n", c.name, path))
+	u.wantCompleted(u.run(containRun...), true)
+}
+
+func TestCodexOwnSandboxGetsANotice(t *testing.T) {
+	t.Parallel()
+	const advice = "-s danger-full-access"
+	u := newTurn(t, codexBase.with("-s", "workspace-write"))
+	u.wantFiles(u.run(), true, false) // unwrapped, its sandbox works
+
+	r := u.run(containRun...)
+	u.wantFiles(r, false, false)
+	if r.code != 0 || !strings.Contains(r.notices(), advice) {
+		t.Fatalf("want codex to hide its failure, and a notice to name %q; got %v", advice, r)
+	}
+
+	u = newTurn(t, codexBase.with(strings.Fields(advice)...))
+	r = u.run(containRun...)
+	u.wantCompleted(r, true)
+	if r.notices() != "" {
+		t.Errorf("the advice was taken, yet there is a notice: %v", r)
+	}
+}
+
+func each(t *testing.T, clis []cli, test func(*turn)) {
+	t.Parallel()
+	for _, c := range clis {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			test(newTurn(t, c))
+		})
+	}
+}
