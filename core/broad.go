@@ -29,7 +29,7 @@ func broadPlaces() places {
 		ps = ps.withAncestors(dir, home)
 	}
 	// TMPDIR often lies inside the checkout, so its ancestors stay usable.
-	return ps.withAncestors("/tmp", temp).withAncestors("/var/tmp", temp).with(os.TempDir(), temp).
+	return ps.withAncestors("/tmp", temp).withAncestors("/var/tmp", temp).with(os.TempDir(), "the temp directory that TMPDIR names").
 		with("/home", "every home directory").with("/Users", "every home directory").with("/dev", "every device")
 }
 

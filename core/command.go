@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 )
@@ -35,10 +36,16 @@ func LookPath(name string) (string, error) {
 	}
 	// A match in a relative PATH entry is allowed: it runs contained like any other.
 	path, err := exec.LookPath(name)
-	if err != nil && !errors.Is(err, exec.ErrDot) {
-		return "", &ExecError{Name: name, Err: errors.Unwrap(err)}
+	if err == nil || errors.Is(err, exec.ErrDot) {
+		return filepath.Abs(path)
 	}
-	return filepath.Abs(path)
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		path = filepath.Join(dir, name)
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			return "", &ExecError{Name: path, Err: fs.ErrPermission}
+		}
+	}
+	return "", &ExecError{Name: name, Err: errors.Unwrap(err)}
 }
 
 // ExitCode returns the status with which env(1) would report a launch that
