@@ -84,7 +84,9 @@ func (a *advisor) fixName(r core.Refusal) Fix {
 	switch {
 	case r.Op == core.OpMkdir:
 		return Fix{Grant: r.Path, Note: "create the directory first"}
-	case slices.ContainsFunc(a.policy.Grants(), func(g core.Grant) bool { return g.Kind == core.KindFile && filepath.Dir(g.Path) == dir }):
+	case slices.ContainsFunc(a.policy.Grants(), func(g core.Grant) bool {
+		return g.Kind == core.KindFile && g.Origin != core.OriginPreset && filepath.Dir(g.Path) == dir
+	}):
 		return a.grant(dir, "saving by rename needs the directory, not just the file")
 	case r.Op == core.OpCreate && a.tooBroad(dir):
 		return Fix{Grant: r.Path, Note: "create the file first; its directory is too broad to grant"}

@@ -18,6 +18,9 @@ const switchKey = "contain_provider_writes"
 // parse decodes into maps, because decoding into structs would ignore the case
 // of keys and fail on a malformed switch.
 func (c *Config) parse(text string) error {
+	if err := checkNesting(text); err != nil {
+		return err
+	}
 	var file map[string]any
 	if _, err := toml.Decode(text, &file); err != nil {
 		var syntax toml.ParseError

@@ -10,6 +10,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/ralphint"
+	"github.com/contain/contain/tools/internal/doctor"
 	"github.com/contain/contain/tools/internal/term"
 	"github.com/spf13/pflag"
 )
@@ -27,6 +28,8 @@ func commands() []command {
 	return []command{
 		{"run", "[flags] -- COMMAND [ARG]...", "Run a command that can change only the checkout", runExamples, defineRun},
 		{"policy", "[flags] [-- COMMAND [ARG]...]", "Show what would be writable, and why", policyExamples, definePolicy},
+		{"doctor", "[flags]", "Show what holds on this machine, by trying it", doctorExamples, defineDoctor},
+		{"learn", "[flags] -- COMMAND [ARG]...", "Find the paths that a command needs", learnExamples, defineLearn},
 		{"completion", "bash|zsh|fish", "Print a shell completion script", completionExamples, defineCompletion},
 	}
 }
@@ -54,6 +57,8 @@ func dispatch(args []string) error {
 		}
 		_, err := fmt.Print(overview())
 		return err
+	case doctor.Subcommand:
+		return doctor.Attempt(args[1:])
 	case "--version":
 		if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 			version = info.Main.Version

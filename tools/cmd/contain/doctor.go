@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/contain/contain/tools/internal/doctor"
+	"github.com/contain/contain/tools/internal/term"
+	"github.com/spf13/pflag"
+)
+
+func defineDoctor(flags *pflag.FlagSet) func([]string) error {
+	policy := addPolicyFlags(flags)
+	asJSON := flags.Bool("json", false, "print JSON")
+	return func(args []string) error {
+		if len(args) > 0 {
+			return fmt.Errorf("doctor takes no command, but got %q; name a checkout with --root, or a binding with --provider", args[0])
+		}
+		o, err := policy.options(nil)
+		report := doctor.Report{Version: 1, Root: policy.root}
+		if err != nil {
+			report.Refusal = err.Error()
+		} else if report.Contained = o.ContainmentRoot != ""; report.Contained {
+			report.ExamineRoot(o, func(files int) { term.Say("looking for hard links: %d files so far", files) })
+		} else {
+			report.Warnings = append(report.Warnings, offNotice(o))
+		}
+		report.ExamineMachine(o.AcceptGaps)
+		if *asJSON {
+			err = printJSON(report)
+		} else {
+			err = report.Print(os.Stdout, term.PaletteFor(os.Stdout))
+		}
+		if report.Refusal != "" {
+			return fmt.Errorf("a run would be refused: %s", report.Refusal)
+		}
+		if report.Failure != "" {
+			return fmt.Errorf("the boundary could not be shown to hold: %s", report.Failure)
+		}
+		return err
+	}
+}

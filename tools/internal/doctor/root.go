@@ -1,0 +1,55 @@
+package doctor
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/contain/contain/ralphint"
+)
+
+const (
+	maxSocketPath = 103 // on macOS; Linux takes 107
+	socketName    = 30  // room for a program's own directory and socket
+)
+
+// ExamineRoot checks the run that o describes, and changes nothing.
+func (r *Report) ExamineRoot(o ralphint.Options, progress func(files int)) {
+	plan, err := ralphint.NewPlan(&exec.Cmd{}, o)
+	if err != nil {
+		r.Refusal = err.Error()
+		return
+	}
+	r.Root, r.Warnings = plan.Policy.Root(), append(r.Warnings, plan.Notices...)
+	_, unavailable := plan.Probe()
+	if _, err := ralphint.Admit(true, o.Binding, unavailable); err != nil {
+		r.Refusal = err.Error()
+	}
+	scratch := filepath.Join(r.Root, ".contain", "XXXXXX")
+	created := slices.Concat([]string{scratch}, plan.Directories)
+	for _, g := range plan.Missing {
+		created = append(created, g.Path)
+	}
+	for _, path := range created {
+		if dir := nearestExisting(path); r.Refusal == "" && dir != path && !writable(dir) {
+			r.Refusal = fmt.Sprintf("it has to create a directory in %q; make that writable", dir)
+		}
+	}
+	if room := maxSocketPath - len(scratch); room < socketName {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("TMPDIR will be %d bytes long, and a socket's path is limited to about %d; "+
+			"if a program cannot bind one, move the checkout to a shorter path", len(scratch), maxSocketPath))
+	}
+	if warning := fileSystemWarning(r.Root); warning != "" {
+		r.Warnings = append(r.Warnings, warning)
+	}
+	r.scanLinks(progress)
+}
+
+func nearestExisting(path string) string {
+	if _, err := os.Stat(path); err != nil && path != filepath.Dir(path) {
+		return nearestExisting(filepath.Dir(path))
+	}
+	return path
+}

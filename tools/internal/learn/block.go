@@ -1,0 +1,25 @@
+package learn
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/BurntSushi/toml"
+)
+
+// block lists the binding's own paths too, because a pasted block replaces them.
+func (s *session) block(n needs) (string, error) {
+	spell := func(paths ...string) []string {
+		short := []string{}
+		for _, path := range paths {
+			short = append(short, s.short(path))
+		}
+		slices.Sort(short)
+		return slices.Compact(short)
+	}
+	body, err := toml.Marshal(struct {
+		Write  []string `toml:"write_paths"`
+		Create []string `toml:"create_paths,omitempty"`
+	}{spell(append(n.write, s.base.write...)...), spell(append(n.create, s.base.create...)...)})
+	return fmt.Sprintf("[%s]\n%s", toml.Key{"providers", s.Options.Binding.Name}, body), err
+}
