@@ -53,8 +53,7 @@ func (inv invocation) encode() []string {
 
 func decodeInvocation(args []string) (invocation, error) {
 	malformed := func(format string, a ...any) (invocation, error) {
-		return invocation{}, fmt.Errorf("malformed helper arguments: %w; expected "+
-			"--root DIR [--write PATH]... [--accept-gap NAME]... -- COMMAND [ARG]...", fmt.Errorf(format, a...))
+		return invocation{}, fmt.Errorf("malformed helper arguments: %w; see contain-helper --help", fmt.Errorf(format, a...))
 	}
 	var inv invocation
 	seen := map[string]bool{}

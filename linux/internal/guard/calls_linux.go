@@ -20,9 +20,10 @@ const (
 type descriptorForm uint8
 
 const (
-	never      descriptorForm = iota
-	onNullPath                // the path is NULL
-	onEmpty                   // AT_EMPTY_PATH, and the path is NULL or empty
+	never          descriptorForm = iota
+	onNullPath                    // the path is NULL
+	onEmpty                       // AT_EMPTY_PATH, and the path is NULL or empty
+	onEmptyEvenCwd                // the same, and AT_FDCWD then counts as a bad descriptor
 )
 
 // A call describes one guarded syscall, so that the guard can repeat it on the
@@ -82,7 +83,7 @@ var calls = map[string]call{
 	"removexattr":   {op: core.OpXattr, memory: xattrName},
 	"lremovexattr":  {op: core.OpXattr, form: byLink, sibling: unix.SYS_REMOVEXATTR, memory: xattrName},
 	"fremovexattr":  {op: core.OpXattr, form: byFD, sibling: unix.SYS_REMOVEXATTR, memory: xattrName},
-	"removexattrat": {op: core.OpXattr, form: byAt, flags: 2, descriptor: onEmpty, memory: []operand{{arg: 3}}},
+	"removexattrat": {op: core.OpXattr, form: byAt, flags: 2, descriptor: onEmptyEvenCwd, memory: []operand{{arg: 3}}},
 
 	"file_setattr": {op: core.OpFlags, form: byAt, flags: 4, descriptor: onEmpty, memory: []operand{{arg: 2, sizeArg: 3}}},
 

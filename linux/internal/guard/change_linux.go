@@ -59,12 +59,12 @@ func (c *caller) pinTarget(call call) (location, error) {
 	}
 	emptyAllowed := flags&unix.AT_EMPTY_PATH != 0
 	n, err := c.readName(dirfd, 1, flags&unix.AT_SYMLINK_NOFOLLOW == 0)
-	switch nullIsEmpty := null && emptyAllowed && call.descriptor == onEmpty; {
+	switch nullIsEmpty := null && emptyAllowed && call.descriptor >= onEmpty; {
 	case err != nil && !nullIsEmpty:
 		return location{}, err
 	case n.path != "" || !emptyAllowed:
 		return c.pin(n)
-	case call.descriptor == onEmpty && dirfd != unix.AT_FDCWD:
+	case call.descriptor == onEmptyEvenCwd, call.descriptor == onEmpty && dirfd != unix.AT_FDCWD:
 		return pinned(c.pinOpenFile(dirfd))
 	}
 	return pinned(c.pinDescriptor(dirfd))

@@ -43,18 +43,18 @@ func ownIdentity() *identity {
 
 // as runs f with the caller's credentials, so that the guard never does what
 // the caller could not.
-func (self *identity) as(c *caller, f func() error) error {
-	if self.fixed {
+func (id *identity) as(c *caller, f func() error) error {
+	if id.fixed {
 		return f()
 	}
 	caps, _, err := capabilities(int(c.TID))
 	if err != nil {
 		return errOpaque
 	}
-	if readLink(unix.AT_FDCWD, c.proc("ns/user")) != self.namespace {
+	if readLink(unix.AT_FDCWD, c.proc("ns/user")) != id.namespace {
 		caps = 0 // they count only in the caller's own namespace
 	}
-	if caps == self.caps && caps&overriding == overriding {
+	if caps == id.caps && caps&overriding == overriding {
 		return f()
 	}
 	status := readFields(c.proc("status"))
@@ -62,18 +62,18 @@ func (self *identity) as(c *caller, f func() error) error {
 	if len(uids) != 4 || len(gids) != 4 {
 		return errOpaque
 	}
-	want := credentials{uids[3], gids[3], numbers(status.get("Groups")), caps & self.permitted}
-	sameGroups := slices.Equal(want.groups, self.groups)
-	if sameGroups && want.uid == self.uid && want.gid == self.gid && want.caps == self.caps {
+	want := credentials{uids[3], gids[3], numbers(status.get("Groups")), caps & id.permitted}
+	sameGroups := slices.Equal(want.groups, id.groups)
+	if sameGroups && want.uid == id.uid && want.gid == id.gid && want.caps == id.caps {
 		return f()
 	}
 	thread.Run(func() {
 		if !sameGroups && setGroups(want.groups) != nil || setIDs(want.uid, want.gid) != nil ||
-			setCapabilities(want.caps, self.permitted) != nil {
+			setCapabilities(want.caps, id.permitted) != nil {
 			err = errOpaque
 			return
 		}
-		c.disguise = &disguise{want.caps, self.permitted}
+		c.disguise = &disguise{want.caps, id.permitted}
 		err = f()
 		c.disguise = nil
 	})

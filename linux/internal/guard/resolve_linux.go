@@ -70,7 +70,7 @@ func (c *caller) pin(n name) (location, error) {
 const maxSymlinks = 40
 
 // walk resolves n one component at a time, as the kernel would for the caller.
-// A missing last component is no error.
+// A missing last component is no error, except in /proc, where none can be made.
 func (c *caller) walk(n name) (location, error) {
 	dir, err := c.pinStart(n)
 	if err != nil {
@@ -81,7 +81,7 @@ func (c *caller) walk(n name) (location, error) {
 		base, rest, slash := strings.Cut(strings.TrimLeft(path, "/"), "/")
 		last := strings.Trim(rest, "/") == ""
 		file, err := c.lookup(dir, base)
-		if last && errors.Is(err, unix.ENOENT) {
+		if last && errors.Is(err, unix.ENOENT) && !onProc(dir) {
 			return location{n, -1, dir, base}, nil
 		}
 		if err != nil {
@@ -135,6 +135,9 @@ func (c *caller) restart(dir int, text string) (int, error) {
 
 // lookup pins one entry of dir without following it.
 func (c *caller) lookup(dir int, base string) (int, error) {
+	if base == "" {
+		base = "."
+	}
 	if base == ".." {
 		root, err := c.pinLink("root")
 		if err != nil {
@@ -143,8 +146,6 @@ func (c *caller) lookup(dir int, base string) (int, error) {
 		if infoOf(root) == infoOf(dir) {
 			base = "."
 		}
-	} else if base == "" {
-		base = "."
 	}
 	const flags = unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC
 	file, err := c.keep(unix.Openat(dir, base, flags, 0))
@@ -163,16 +164,16 @@ func (c *caller) followLink(dir int, base string, link int, last bool) (text str
 	if err := unix.Fstatfs(dir, &fs); err != nil {
 		return "", -1, err
 	}
-	onProc := fs.Type == unix.PROC_SUPER_MAGIC
+	inProc := fs.Type == unix.PROC_SUPER_MAGIC
 	switch {
 	case fs.Flags&noSymFollow != 0:
 		return "", -1, unix.ELOOP
-	case onProc && infoOf(dir).id.inode != procRootInode:
+	case inProc && infoOf(dir).id.inode != procRootInode:
 		file, err = c.followMagicLink(dir, base)
 		return "", file, err
-	case onProc && base == "self":
+	case inProc && base == "self":
 		return strconv.Itoa(c.processID()), -1, nil
-	case onProc && base == "thread-self":
+	case inProc && base == "thread-self":
 		return strconv.Itoa(c.processID()) + "/task/" + strconv.Itoa(int(c.TID)), -1, nil
 	case last:
 		// fs.protected_symlinks speaks before RESOLVE_NO_SYMLINKS does.
@@ -208,10 +209,14 @@ func (c *caller) followMagicLink(dir int, base string) (int, error) {
 func processDirOf(dir int) int {
 	_, rest, _ := strings.Cut(pathOf(dir), "/proc/")
 	number, _, _ := strings.Cut(rest, "/")
-	var fs unix.Statfs_t
 	tid, err := strconv.Atoi(number)
-	if err != nil || unix.Fstatfs(dir, &fs) != nil || fs.Type != unix.PROC_SUPER_MAGIC {
+	if err != nil || !onProc(dir) {
 		return 0
 	}
 	return processOf(tid)
+}
+
+func onProc(dir int) bool {
+	var fs unix.Statfs_t
+	return unix.Fstatfs(dir, &fs) == nil && fs.Type == unix.PROC_SUPER_MAGIC
 }
