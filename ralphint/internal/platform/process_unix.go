@@ -42,6 +42,10 @@ func Exit(status syscall.WaitStatus) {
 	if runtime.GOOS == "linux" {
 		linux.Exit(status)
 	}
+	exitPortably(status)
+}
+
+func exitPortably(status syscall.WaitStatus) {
 	if !status.Signaled() {
 		os.Exit(status.ExitStatus())
 	}

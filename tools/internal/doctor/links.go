@@ -15,7 +15,7 @@ const (
 type inode struct{ device, number uint64 }
 
 // scanLinks finds the files that have more names than the root accounts for.
-func (r *Report) scanLinks(progress func(files int)) {
+func (r *Report) scanLinks(every int, progress func(files int)) {
 	type unseen struct {
 		first string
 		names uint64
@@ -30,7 +30,7 @@ func (r *Report) scanLinks(progress func(files int)) {
 		if !entry.Type().IsRegular() {
 			return nil
 		}
-		if files++; files%progressEvery == 0 {
+		if files++; files%every == 0 {
 			progress(files)
 		}
 		id, names := identify(path)

@@ -44,7 +44,7 @@ func (r *Report) ExamineRoot(o ralphint.Options, progress func(files int)) {
 	if warning := fileSystemWarning(r.Root); warning != "" {
 		r.Warnings = append(r.Warnings, warning)
 	}
-	r.scanLinks(progress)
+	r.scanLinks(progressEvery, progress)
 }
 
 func nearestExisting(path string) string {

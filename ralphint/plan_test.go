@@ -1,0 +1,205 @@
+//go:build linux || darwin
+
+package ralphint
+
+import (
+	"errors"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/contain/contain/core"
+)
+
+func TestBindingsAndPresetsFollowTheCommandsEnvironment(t *testing.T) {
+	w := newWorld(t)
+	w.write(w.out+"/goenv", "GOPATH="+w.out+"/one:"+w.out+"/two\n")
+	for _, c := range []struct {
+		provider  string
+		preset    Preset
+		env, want string
+	}{
+		{"agy", "", "", "~/.gemini/antigravity-cli"},
+		{"claude", "", "", "~/.claude"},
+		{"claude", "", "CLAUDE_CONFIG_DIR=$O/c", "$O/c"},
+		{"codex", "", "", "~/.codex"},
+		{"codex", "", "HOME=$O", "$O/.codex"},
+		{"codex", "", "CODEX_HOME=state", "$R/state"},
+		{"copilot", "", "COPILOT_HOME=$O/c", "$O/c ~/.cache/copilot"},
+		{"gemini", "", "GEMINI_CLI_HOME=$O", "$O/.gemini"},
+		{"opencode", "", "XDG_DATA_HOME=$O", "$O/opencode +~/.local/state/opencode +~/.config/opencode +~/.cache/opencode/bin"},
+		{"new", "", "", ""},
+		{"", PresetGit, "", ""},
+		{"", PresetGo, "", "~/go/pkg/mod ~/go/pkg/sumdb"},
+		{"", PresetGo, "GOMODCACHE=$O/m", "$O/m ~/go/pkg/sumdb"},
+		{"", PresetGo, "GOENV=$O/goenv", "$O/one/pkg/mod $O/one/pkg/sumdb"},
+		{"", PresetNpm, "NPM_CONFIG_CACHE=$O/n", "$O/n"},
+		{"", PresetCargo, "CARGO_HOME=$O", "$O/registry $O/git $O/.package-cache $O/.package-cache-mutate"},
+	} {
+		o := Options{ContainmentRoot: w.root, Binding: Binding{Name: c.provider}}
+		if c.preset != "" {
+			o.Presets = []Preset{c.preset}
+		}
+		if got := w.summary(w.sh("", c.env), o); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+	w.wantEmpty(w.home)
+	w.wantEmpty(w.root)
+}
+
+func TestConfigReplacesBuiltInPaths(t *testing.T) {
+	w := newWorld(t)
+	for body, want := range map[string]string{
+		"supports_containment = true": "~/.codex",
+		"create_paths = ['~/x']":      "~/.codex +~/x",
+		"write_paths = ['~/x']":       "~/x",
+		"write_paths = []":            "",
+	} {
+		if got := w.summary(w.sh(""), w.options("[providers.codex]\n"+body, Selection{Root: w.root, Command: "codex"})); got != want {
+			t.Errorf("%s: got %q, want %q", body, got, want)
+		}
+	}
+}
+
+func TestAnInvalidPolicyCreatesNothing(t *testing.T) {
+	w := newWorld(t)
+	w.must(os.Symlink(w.out, w.root+"/link"))
+	w.must(os.Symlink(w.out+"/absent", w.root+"/dangling"))
+	w.must(os.Symlink("loop", w.root+"/loop"))
+	w.write(w.root+"/file", "")
+	many := make([]string, core.MaxGrants)
+	for i := range many {
+		many[i] = "~/" + strconv.Itoa(i)
+	}
+	for name, c := range map[string]struct {
+		write, create []string
+		env           string
+		want          error
+	}{
+		"home":               {[]string{"~"}, nil, "", core.ErrGrantTooBroad},
+		"the command's home": {[]string{"~/"}, nil, "HOME=$O/absent", core.ErrGrantTooBroad},
+		"root is its home":   {nil, nil, "HOME=$R", core.ErrRootTooBroad},
+		"relative":           {[]string{"x"}, nil, "", core.ErrGrantNotAbsolute},
+		"relative directory": {nil, []string{"x"}, "", core.ErrGrantNotAbsolute},
+		"another's home":     {[]string{"~other/x"}, nil, "", core.ErrGrantNotAbsolute},
+		"through a link":     {[]string{w.root + "/link/x"}, nil, "", core.ErrGrantUnresolvable},
+		"link and back":      {[]string{w.root + "/link/../out/x"}, nil, "", core.ErrGrantUnresolvable},
+		"dangling link":      {[]string{w.root + "/dangling"}, nil, "", core.ErrGrantUnresolvable},
+		"linked directory":   {nil, []string{w.root + "/link/x"}, "", core.ErrGrantUnresolvable},
+		"loop":               {[]string{w.root + "/loop"}, nil, "", core.ErrGrantUnresolvable},
+		"beneath a file":     {[]string{w.root + "/file/x"}, nil, "", core.ErrGrantUnresolvable},
+		"too many":           {many, nil, "", core.ErrTooManyGrants},
+	} {
+		b := Binding{WritePaths: append([]string{w.home + "/.first"}, c.write...), CreatePaths: c.create}
+		if _, err := Start(t.Context(), w.sh("touch ran", c.env), Options{ContainmentRoot: w.root, Binding: b}); !errors.Is(err, c.want) {
+			t.Errorf("%s: got %v, want %v", name, err, c.want)
+		}
+	}
+	w.wantEmpty(w.home)
+	w.wantEmpty(w.out)
+	if exists(w.root + "/ran") {
+		t.Error("the command ran")
+	}
+}
+
+func TestTrapNotices(t *testing.T) {
+	for _, c := range []struct{ command, env, file, text, want string }{
+		{"codex exec hi", "", "", "", "-s danger-full-access"},
+		{"codex exec -s danger-full-access hi", "", "", "", ""},
+		{"codex exec --sandbox=danger-full-access hi", "", "", "", ""},
+		{"codex --dangerously-bypass-approvals-and-sandbox", "", "", "", ""},
+		{"codex --version", "", "", "", ""},
+		{"codex", "", "~/.codex/config.toml", `sandbox_mode = "danger-full-access"`, ""},
+		{"codex -s read-only", "", "~/.codex/config.toml", `sandbox_mode = "danger-full-access"`, "own sandbox"},
+		{"claude", "", "", "", "CLAUDE_CONFIG_DIR"},
+		{"claude", "CLAUDE_CONFIG_DIR=$O", "", "", ""},
+		{"claude", "CLAUDE_CONFIG_DIR=$O", "$R/.claude/settings.json", `{"sandbox": {"enabled": true}}`, "sandbox.enabled"},
+		{"gemini", "", "~/.gemini/settings.json", `{"security": {"toolSandboxing": false}}`, ""},
+		{"gemini", "", "~/.gemini/settings.json", `{"security": {"toolSandboxing": true}}`, "toolSandboxing"},
+		{"copilot -p hi", "", "", "", ""},
+		{"copilot --sandbox", "", "", "", "drop --sandbox"},
+	} {
+		w := newWorld(t)
+		if c.file != "" {
+			w.write(w.spell(c.file), c.text)
+		}
+		cmd := w.sh("", c.env)
+		cmd.Args = strings.Fields(c.command)
+		plan, err := NewPlan(cmd, Options{ContainmentRoot: w.root, Binding: Binding{Name: cmd.Args[0]}})
+		w.must(err)
+		if got := strings.Join(plan.Notices, "\n"); !strings.Contains(got, c.want) || c.want == "" && got != "" {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestAFIFOInTheCheckoutDoesNotStallAPlan(t *testing.T) {
+	w := newWorld(t)
+	w.must(syscall.Mkfifo(w.root+"/.git", 0o600))
+	if _, err := NewPlan(w.sh(""), Options{ContainmentRoot: w.root, Presets: []Preset{PresetGit}}); !errors.Is(err, core.ErrGrantUnresolvable) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestVariables(t *testing.T) {
+	w := newWorld(t)
+	policy, err := core.NewPolicy(w.root)
+	w.must(err)
+	w.must(os.Symlink(w.out, w.root+"/link"))
+	w.write(w.out+"/goenv", "GOCACHE="+w.root+"/c\nGOTMPDIR="+w.out+"\n")
+	for _, c := range []struct{ env, name, want string }{
+		{"TMPDIR=$O", "TMPDIR", "$R/.contain/s"},
+		{"GOCACHE=off", "GOCACHE", "off"},
+		{"GOCACHE=$R/c", "GOCACHE", "$R/c"},
+		{"GOCACHE=$R/link/c", "GOCACHE", "$R/.contain/cache/go-build"},
+		{"GOENV=$O/goenv", "GOCACHE", ""},
+		{"GOENV=$O/goenv", "GOTMPDIR", "$R/.contain/s"},
+		{"GOTMPDIR=$R", "GOTMPDIR", "$R"},
+		{"NPM_CONFIG_CACHE=$O", "NPM_CONFIG_CACHE", "$R/.contain/cache/npm"},
+		{"NPM_CONFIG_CACHE=$R/n", "npm_config_cache", ""},
+		{"XDG_CACHE_HOME=$R/c", "UV_CACHE_DIR", ""},
+		{"GIT_CEILING_DIRECTORIES=/x", "GIT_CEILING_DIRECTORIES", "$R/.contain:/x"},
+	} {
+		e := environ{vars: redirect(environOf(w.sh("", c.env)), policy, "s")}
+		if got := w.abridge(e.get(c.name)); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestFixes(t *testing.T) {
+	w := newWorld(t)
+	policy, err := core.NewPolicy(w.root, core.Grant{Path: w.write(w.home+"/.toolrc", "")}, core.Grant{Path: w.write(w.out+"/d/f", "")})
+	w.must(err)
+	advice := newAdvisor(environOf(w.sh("")), policy)
+	for _, c := range []struct {
+		op          core.Op
+		path, grant string
+		preset      Preset
+		note        string
+	}{
+		{core.OpWrite, "$O/f", "$O/f", "", ""},
+		{core.OpChmod, "$O", "$O", "", ""},
+		{core.OpCreate, "$O/new", "$O", "", ""},
+		{core.OpRemove, "$O/f", "$O", "", ""},
+		{core.OpMkdir, "~/.cache", "~/.cache", "", "create"},
+		{core.OpCreate, "$O/d/f.tmp", "$O/d", "", "by rename"},
+		{core.OpCreate, "~/.toolrc.tmp", "", "", "too broad"},
+		{core.OpCreate, "/tmp/x", "/tmp/x", "", "create the file first"},
+		{core.OpChmod, "~", "", "", "too broad"},
+		{core.OpChmod, "/dev/null", "", "", "data only"},
+		{core.OpMkdir, "~/go", "", PresetGo, ""},
+		{core.OpCreate, "~/.npm/_logs/x", "", PresetNpm, ""},
+		{core.OpMount, "$R", "", "", "own sandbox"},
+		{core.OpWrite, "/proc/1/uid_map", "", "", "own sandbox"},
+		{core.OpWrite, "", "", "", "inspected"},
+	} {
+		got := advice.fix(core.Refusal{Op: c.op, Path: w.spell(c.path)})
+		if got.Grant != w.spell(c.grant) || got.Preset != c.preset || !strings.Contains(got.Note, c.note) {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}

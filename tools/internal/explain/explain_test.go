@@ -1,0 +1,37 @@
+package explain
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/ralphint"
+)
+
+func TestAMillionRefusalsStayBoundedAndAreAllCounted(t *testing.T) {
+	const total = 1_000_000
+	var tally Tally
+	for i := range total {
+		path := "/srv/" + strconv.Itoa(i%(total/2))
+		tally.Add(ralphint.Refusal{Refusal: core.Refusal{Op: core.OpChmod, Path: path, PID: i}, Fix: ralphint.Fix{Grant: path}})
+	}
+	report := tally.Take()
+	if len(report.Groups) != maxGroups || report.Groups[0].Count != 2 || report.Total() != total {
+		t.Errorf("%d groups, the first %+v, total %d", len(report.Groups), report.Groups[0], report.Total())
+	}
+
+	var text strings.Builder
+	report.Print(&text, false)
+	if want := "and " + strconv.Itoa(total-2*maxFixes) + " more"; !strings.Contains(text.String(), want) {
+		t.Errorf("no %q in:\n%s", want, &text)
+	}
+	recorded := 0
+	err := report.Record(ralphint.Options{Events: func(e ralphint.Event) error {
+		recorded += e.Payload.Count
+		return nil
+	}})
+	if err != nil || recorded != total || tally.Take().Total() != 0 {
+		t.Errorf("events count %d refusals (%v), or Take left some", recorded, err)
+	}
+}
