@@ -12,6 +12,7 @@ type cli struct {
 	files    map[string]string // in the checkout
 	tool     string            // its shell tool
 	argument string            // that tool's name for the command line
+	state    string            // the one grant it needs (set only where a test looks for it)
 	moved    []string          // the variables that move its state
 }
 
@@ -25,6 +26,7 @@ var (
 			`model_providers.mock={name="mock",base_url="$URL/v1",env_key="MOCK_KEY",wire_api="responses"}`, prompt},
 		env:  []string{"MOCK_KEY=dummy"},
 		tool: "exec_command", argument: "cmd",
+		state: "~/.codex",
 		moved: []string{"CODEX_HOME"},
 	}
 	codex = codexBase.with("-s", "danger-full-access")
@@ -37,6 +39,7 @@ var (
 			"npm": "@ai-sdk/openai-compatible", "models": {"mock": {}},
 			"options": {"baseURL": "$URL/v1", "apiKey": "dummy"}}}}`},
 		tool: "bash", argument: "command",
+		state: "~/.local/share/opencode",
 		moved: []string{"XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"},
 	}
 	claude = cli{
@@ -53,6 +56,7 @@ var (
 		files: map[string]string{".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}},
 			"privacy": {"usageStatisticsEnabled": false}}`},
 		tool: "run_shell_command", argument: "command",
+		state: "~/.gemini",
 		moved: []string{"GEMINI_CLI_HOME"},
 	}
 	copilot = cli{

@@ -37,15 +37,15 @@ func TestBindingsFollowTheProvidersVariables(t *testing.T) {
 }
 
 func TestCodexIsContainableWithItsDeclaredPath(t *testing.T) {
-	needsDeclaredPath(t, codex, "~/.codex")
+	needsDeclaredPath(t, codex)
 }
 
 func TestOpencodeIsContainableWithItsDeclaredPath(t *testing.T) {
-	needsDeclaredPath(t, opencode, "~/.local/share/opencode")
+	needsDeclaredPath(t, opencode)
 }
 
-// needsDeclaredPath shows that path is both needed and enough.
-func needsDeclaredPath(t *testing.T, c cli, path string) {
+// needsDeclaredPath shows that the state directory is both needed and enough.
+func needsDeclaredPath(t *testing.T, c cli) {
 	t.Parallel()
 	u := newTurn(t, c)
 	// The control also makes every directory, so only the right to write differs below.
@@ -64,7 +64,7 @@ func needsDeclaredPath(t *testing.T, c cli, path string) {
 		}
 	}
 
-	u.configure(fmt.Sprintf("[providers.%s]\nwrite_paths = [%q]\n", c.name, path))
+	u.configure(fmt.Sprintf("[providers.%s]\nwrite_paths = [%q]\n", c.name, c.state))
 	u.wantCompleted(u.run(containRun...), true)
 }
 
@@ -86,6 +86,26 @@ func TestCodexOwnSandboxGetsANotice(t *testing.T) {
 	if r.notices() != "" {
 		t.Errorf("the advice was taken, yet there is a notice: %v", r)
 	}
+}
+
+func TestClaudeLosingItsSettingsGetsANotice(t *testing.T) {
+	t.Parallel()
+	check := func(r result, dir string, saved bool) {
+		t.Helper()
+		_, err := os.Stat(filepath.Join(dir, ".claude.json"))
+		if r.code != 0 || (err == nil) != saved || strings.Contains(r.notices(), "CLAUDE_CONFIG_DIR") == saved {
+			t.Fatalf("want saved = %t, and a notice only if it is not; got %v, %v", saved, err, r)
+		}
+	}
+	u := newTurn(t, claude)
+	check(u.run(), u.home, true)
+
+	u = newTurn(t, claude)
+	check(u.run(containRun...), u.home, false)
+
+	dir := filepath.Join(u.home, ".claude")
+	u.env = append(u.env, "CLAUDE_CONFIG_DIR="+dir)
+	check(u.run(containRun...), dir, true)
 }
 
 func each(t *testing.T, clis []cli, test func(*turn)) {
