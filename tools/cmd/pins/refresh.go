@@ -65,12 +65,7 @@ func (w *workspace) refreshLayer(layer []string, log io.Writer) error {
 			return err
 		}
 	}
-	edits, err := w.workEdits()
-	if err != nil {
-		return err
-	}
-	edit := slices.Concat([]string{"go", "work", "edit", "-fmt"}, edits, []string{"go.work"})
-	if err := w.runAll(".", edit, []string{"git", "add", "--all"}); err != nil {
+	if err := w.refreshWork(); err != nil {
 		return err
 	}
 	if changed, err := w.run(".", "git", "status", "--porcelain"); err != nil || changed == "" {
@@ -78,7 +73,23 @@ func (w *workspace) refreshLayer(layer []string, log io.Writer) error {
 	}
 	subject := "Refresh the pins of " + strings.Join(dirs, ", ")
 	fmt.Fprintln(log, subject)
-	return w.runAll(".", []string{"git", "commit", "-m", subject, "-m", "go install and go get build the commits that these name."})
+	return w.runAll(".", []string{"git", "add", "--all"},
+		[]string{"git", "commit", "-m", subject, "-m", "go install and go get build the commits that these name."})
+}
+
+// refreshWork updates go.work, and go.work.sum too, so that no later go command has to.
+func (w *workspace) refreshWork() error {
+	edits, err := w.workEdits()
+	if err != nil {
+		return err
+	}
+	if _, err := w.run(".", slices.Concat([]string{"go", "work", "edit", "-fmt"}, edits, []string{"go.work"})...); err != nil {
+		return err
+	}
+	list := w.command(".", "go", "list", "-m", "all")
+	list.Env = append(list.Env, "GOWORK=auto")
+	_, err = output(list)
+	return err
 }
 
 func (w *workspace) runAll(dir string, commands ...[]string) error {

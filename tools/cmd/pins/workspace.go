@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -86,22 +85,29 @@ func (w *workspace) current(module string) (version, error) {
 	return version{module, name}, err
 }
 
-// run runs a command in a directory of the checkout. The go command sees each
-// module as a user would, alone, except that siblings come from this checkout's
-// history: nothing has to be pushed first.
+// run runs a command in a directory of the checkout.
 func (w *workspace) run(dir string, argv ...string) (string, error) {
+	return output(w.command(dir, argv...))
+}
+
+// command has go see each module as a user would, alone, except that siblings
+// come from this checkout's history: nothing has to be pushed first.
+func (w *workspace) command(dir string, argv ...string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = filepath.Join(w.top, dir)
-	cmd.Env = os.Environ()
 	if argv[0] == "go" {
-		cmd.Env = append(cmd.Env, "GOWORK=off", "GOPRIVATE="+w.repo, "GIT_CONFIG_COUNT=1",
+		cmd.Env = append(cmd.Environ(), "GOWORK=off", "GOPRIVATE="+w.repo, "GIT_CONFIG_COUNT=1",
 			"GIT_CONFIG_KEY_0=url."+w.top+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+w.repo)
 	}
+	return cmd
+}
+
+func output(cmd *exec.Cmd) (string, error) {
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s: %s: %w\n%s%s", dir, strings.Join(argv, " "), err, out, &stderr)
+		return "", fmt.Errorf("in %s: %s: %w\n%s%s", cmd.Dir, strings.Join(cmd.Args, " "), err, out, &stderr)
 	}
 	return strings.TrimSpace(string(out)), nil
 }
