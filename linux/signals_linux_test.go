@@ -18,7 +18,7 @@ func printSignals(args []string) {
 		_ = unix.Setpgid(0, 0)
 	}
 	incoming := make(chan os.Signal, 100)
-	signal.Notify(incoming, unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM, unix.SIGTERM, unix.SIGWINCH)
+	signal.Notify(incoming, unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM, unix.SIGTERM, unix.SIGWINCH, unix.SIGPWR)
 	fmt.Println(os.Getpid())
 	for sig := range incoming {
 		if fmt.Println(unix.SignalName(sig.(syscall.Signal))); sig == unix.SIGTERM {
@@ -39,13 +39,13 @@ func TestEachSignalArrivesOnce(t *testing.T) {
 		for _, args := range [][]string{nil, {"in a group of its own"}} {
 			cmd, out, _ := startListener(t, s, m, args...)
 			for range times(20, 2) {
-				for _, sig := range []syscall.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM} {
+				for _, sig := range []syscall.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM, unix.SIGWINCH} {
 					for _, target := range []int{-cmd.Process.Pid, cmd.Process.Pid} {
 						check(t, unix.Kill(target, sig))
 						out.expect(unix.SignalName(sig))
-						// The relay keeps order, so a second copy would arrive before this.
-						check(t, cmd.Process.Signal(unix.SIGWINCH))
-						out.expect("SIGWINCH")
+						// Lower numbers are delivered first, so a second copy would arrive before this.
+						check(t, cmd.Process.Signal(unix.SIGPWR))
+						out.expect("SIGPWR")
 					}
 				}
 			}
@@ -126,6 +126,9 @@ func TestJobControlInATerminal(t *testing.T) {
 			out.expect("SIGWINCH")
 			must(keyboard.WriteString("\x03"))
 			out.expect("SIGINT")
+			// Unlike a person, the test could stop the job before the wrapper has seen it resume.
+			check(t, unix.Kill(must(unix.Getpgid(command)), unix.SIGPWR))
+			out.expect("SIGPWR")
 		}
 		check(t, unix.Kill(command, unix.SIGTERM))
 		out.expect("SIGTERM")

@@ -24,6 +24,9 @@ import (
 // A detached process serves whatever the command leaves running, so main must
 // begin with [MaybeRunHelper]. Call Supervise once in a process.
 //
+// Package os/signal sees no more signals, except that with OnRefusal set it still
+// sees SIGHUP, SIGINT and SIGTERM, so that the program can report on a hung command.
+//
 // On architectures other than amd64 and arm64 it returns [errors.ErrUnsupported].
 func Supervise(p core.Policy, cmd *exec.Cmd, o Options) (syscall.WaitStatus, error) {
 	if !seccomp.Supported() {
@@ -56,10 +59,14 @@ func (b *boundary) supervise(program string, args, env []string) (syscall.WaitSt
 	for _, fd := range b.guard.Scope.FDs {
 		server = append(server, strconv.Itoa(fd))
 	}
-	status, err := keeper.Run(keeper.Job{
+	job := keeper.Job{
 		Restriction: &b.Restriction, Path: program, Args: args, Env: env,
 		Answer: b.guard.Answer, ServerArgs: server, ServerFDs: b.guard.Scope.FDs,
-	})
+	}
+	if b.traps&seccomp.Watch != 0 {
+		job.SharedSignals = []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM}
+	}
+	status, err := keeper.Run(job)
 	var failure confine.Failure
 	switch {
 	case !errors.As(err, &failure):

@@ -3,7 +3,6 @@ package guard
 import (
 	"encoding/binary"
 	"strconv"
-	"strings"
 
 	"github.com/contain/contain/core"
 	"golang.org/x/sys/unix"
@@ -44,15 +43,11 @@ func (o openCall) truncatesWithoutWriting() bool {
 }
 
 func (o openCall) locate(c *caller) (location, error) {
-	return c.locate(o.dirfd, o.pathArg, !o.has(unix.O_NOFOLLOW) && !o.has(unix.O_CREAT|unix.O_EXCL))
-}
-
-// locate walks the path in argument arg.
-func (c *caller) locate(dirfd, arg int, follow bool) (location, error) {
-	n, err := c.readName(dirfd, arg, follow)
+	n, err := c.readName(o.dirfd, o.pathArg, !o.has(unix.O_NOFOLLOW) && !o.has(unix.O_CREAT|unix.O_EXCL))
 	if err != nil {
 		return location{}, err
 	}
+	n.create = o.has(unix.O_CREAT)
 	return c.walk(n)
 }
 
@@ -91,8 +86,6 @@ func (g *Guard) create(c *caller, open openCall, target location) (int, error) {
 	switch {
 	case !open.has(unix.O_CREAT):
 		return -1, unix.ENOENT
-	case strings.HasSuffix(target.path, "/"):
-		return -1, unix.EISDIR
 	case g.refusesEntry(c, core.OpCreate, target):
 		return -1, errOutside
 	}

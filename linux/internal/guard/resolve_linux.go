@@ -14,6 +14,7 @@ type name struct {
 	dirfd  int
 	path   string
 	follow bool // a symlink in the last place
+	create bool // as by O_CREAT, which takes no trailing slash
 }
 
 // A location is where a name leads. The descriptors are O_PATH, or -1.
@@ -29,7 +30,7 @@ func pinned(file int, err error) (location, error) { return location{file: file,
 // readName reads the path in argument arg.
 func (c *caller) readName(dirfd, arg int, follow bool) (name, error) {
 	path, err := c.readString(c.Args[arg], unix.PathMax)
-	return name{dirfd, path, follow}, err
+	return name{dirfd: dirfd, path: path, follow: follow}, err
 }
 
 func (c *caller) pinStart(n name) (int, error) {
@@ -81,6 +82,9 @@ func (c *caller) walk(n name) (location, error) {
 		base, rest, slash := strings.Cut(strings.TrimLeft(path, "/"), "/")
 		last := strings.Trim(rest, "/") == ""
 		file, err := c.lookup(dir, base)
+		if last && slash && n.create && base != "." && base != ".." && !errors.Is(err, unix.EACCES) {
+			return location{}, unix.EISDIR
+		}
 		if last && errors.Is(err, unix.ENOENT) && !onProc(dir) {
 			return location{n, -1, dir, base}, nil
 		}

@@ -55,6 +55,15 @@ func (a pathArg) dirfdOf(c *caller) int {
 	return c.int(a.dirfd)
 }
 
+// locate walks the path in argument arg.
+func (c *caller) locate(dirfd, arg int, follow bool) (location, error) {
+	n, err := c.readName(dirfd, arg, follow)
+	if err != nil {
+		return location{}, err
+	}
+	return c.walk(n)
+}
+
 // watch notes a refusal if Landlock is about to refuse the call. A call that
 // would fail anyway, say on a missing directory, is no refusal.
 func (g *Guard) watch(c *caller) {

@@ -5,7 +5,6 @@ package keeper
 
 import (
 	"os"
-	"runtime"
 	"syscall"
 	"unsafe"
 
@@ -25,29 +24,11 @@ type report struct{ kind, a, b int32 }
 
 const (
 	failed    = iota // a: step, b: errno
-	entered          // a: listener
-	started          // a: pid
+	started          // a: pid, b: listener
 	signalled        // a: signal
 	stopped          // a: wait status
 	ended            // a: wait status, b: 1 if the keeper still has children
 	detached
-)
-
-func readReport(fd int) (report, bool) {
-	var r report
-	n, _ := unix.Read(fd, unsafe.Slice((*byte)(unsafe.Pointer(&r)), unsafe.Sizeof(r)))
-	return r, n == int(unsafe.Sizeof(r))
-}
-
-// sigaction is the kernel's struct on amd64 and arm64. The zero value is SIG_DFL.
-type sigaction struct {
-	handler uintptr
-	_       [3]uint64
-}
-
-const (
-	sigIgnore  = 1
-	sigsetSize = 8
 )
 
 // A plan holds all that the forks need, prepared while Go still works.
@@ -57,7 +38,7 @@ type plan struct {
 	name               *byte
 	args, env, server  **byte
 	ownArgs            []byte
-	ignored, mask, all uint64 // sets of signals
+	ignored, mask, all signalSet
 	wrapper, reports   uintptr
 
 	// What fork leaves for the wrapper.
@@ -75,17 +56,11 @@ type plan struct {
 	action            sigaction
 }
 
-// newPlan notes which signals are ignored, so call it before catching any.
 func newPlan(job Job) (p *plan, err error) {
 	constant := func(s string) *byte { return unsafe.StringData(s) }
 	p = &plan{
-		restriction: job.Restriction, wrapper: uintptr(os.Getpid()), ownArgs: ownArgs(), all: ^uint64(0),
+		restriction: job.Restriction, wrapper: uintptr(os.Getpid()), ownArgs: ownArgs(), all: ^signalSet(0),
 		self: constant("/proc/self/exe\x00"), root: constant("/\x00"), name: constant(keeperName),
-	}
-	for sig := uintptr(1); sig <= 64; sig++ {
-		if setAction(sig, nil, &p.action); p.action.handler == sigIgnore {
-			p.ignored |= 1 << (sig - 1)
-		}
 	}
 	if p.path, err = syscall.BytePtrFromString(job.Path); err != nil {
 		return nil, err
@@ -136,17 +111,24 @@ func (p *plan) fork() {
 		setMask(unix.SIG_SETMASK, &p.mask, nil)
 		return
 	}
-	if !p.cloneCommand() {
+	if !p.adopt() {
 		exit()
 	}
-	if p.command == 0 {
+	// The keeper sleeps here until the command has reached exec.
+	pid := vfork(unix.CLONE_VM | unix.CLONE_VFORK | unix.CLONE_FILES | uintptr(unix.SIGCHLD))
+	if pid < 0 {
+		p.send(failed, int32(confine.Fork), int32(-pid))
+		exit()
+	}
+	if pid == 0 {
 		if p.listener, p.failure = p.restriction.Enter(); p.failure.Errno == 0 {
 			p.become()
 		}
 		p.send(failed, int32(p.failure.Step), int32(p.failure.Errno))
 		exit()
 	}
-	p.send(started, int32(p.command), 0)
+	p.command = uintptr(pid)
+	p.send(started, int32(pid), int32(p.listener))
 	p.rename()
 	for p.awaitChild() {
 		p.reap()
@@ -164,20 +146,15 @@ func (p *plan) cloneKeeper() {
 	p.keeper, p.errno = sys(unix.SYS_CLONE, unix.CLONE_FILES|unix.CLONE_PIDFD|uintptr(unix.SIGCHLD), 0, uintptr(unsafe.Pointer(&p.pidfd)), 0)
 }
 
-// cloneCommand returns in the keeper once the command has reached exec.
+// adopt makes the keeper the parent of orphans, and ties it to the wrapper.
 //
 //go:nosplit
 //go:norace
-func (p *plan) cloneCommand() bool {
+func (p *plan) adopt() bool {
 	do(unix.SYS_PRCTL, unix.PR_SET_CHILD_SUBREAPER, 1, 0)
 	do(unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(sigSync), 0)
-	if parent, _ := sys(unix.SYS_GETPPID, 0, 0, 0, 0); parent != p.wrapper {
-		return false
-	}
-	if p.command, p.errno = sys(unix.SYS_CLONE, unix.CLONE_FILES|unix.CLONE_VFORK|uintptr(unix.SIGCHLD), 0, 0, 0); p.errno != 0 {
-		p.send(failed, int32(confine.Fork), int32(p.errno))
-	}
-	return p.errno == 0
+	parent, _ := sys(unix.SYS_GETPPID, 0, 0, 0, 0)
+	return parent == p.wrapper
 }
 
 // become execs the command, and returns only on failure.
@@ -186,9 +163,8 @@ func (p *plan) cloneCommand() bool {
 //go:norace
 //go:nocheckptr
 func (p *plan) become() {
-	p.send(entered, int32(p.listener), 0)
-	// No Go handler may run here once signals are unblocked.
-	for sig := uintptr(1); sig <= 64; sig++ {
+	// No handler may run here once signals are unblocked.
+	for sig := uintptr(1); sig <= lastSignal; sig++ {
 		p.action.handler = uintptr(p.ignored >> (sig - 1) & sigIgnore)
 		setAction(sig, &p.action, nil)
 	}
@@ -247,7 +223,6 @@ func (p *plan) reap() {
 		case pid != p.command:
 		case p.status == continuedStatus:
 			// Whoever woke the command may not know that the wrapper stopped with it.
-			p.send(signalled, int32(unix.SIGCONT), 0)
 			do(unix.SYS_KILL, p.wrapper, uintptr(unix.SIGCONT), 0)
 		case p.status&0xff == stoppedMark:
 			p.send(stopped, p.status, 0)
@@ -296,34 +271,6 @@ func (p *plan) send(kind, a, b int32) {
 //go:nosplit
 //go:norace
 func exit() { do(unix.SYS_EXIT_GROUP, 0, 0, 0) }
-
-// raise gives this process the default effect of sig, whatever Go has installed.
-// For a stop signal, it returns once the process is continued.
-func raise(sig syscall.Signal) {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	var old sigaction
-	only, mask := uint64(1)<<(sig-1), uint64(0)
-	setAction(uintptr(sig), &sigaction{}, &old)
-	setMask(unix.SIG_UNBLOCK, &only, &mask)
-	_ = unix.Tgkill(unix.Getpid(), unix.Gettid(), sig)
-	setMask(unix.SIG_SETMASK, &mask, nil)
-	setAction(uintptr(sig), &old, nil)
-}
-
-//go:nosplit
-//go:norace
-//go:nocheckptr
-func setAction(sig uintptr, action, old *sigaction) {
-	_, _, _ = syscall.RawSyscall6(unix.SYS_RT_SIGACTION, sig, uintptr(unsafe.Pointer(action)), uintptr(unsafe.Pointer(old)), sigsetSize, 0, 0)
-}
-
-//go:nosplit
-//go:norace
-//go:nocheckptr
-func setMask(how uintptr, set, old *uint64) {
-	_, _, _ = syscall.RawSyscall6(unix.SYS_RT_SIGPROCMASK, how, uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(old)), sigsetSize, 0, 0)
-}
 
 // sys makes a syscall. Pointer arguments must point into the plan, which does not move.
 //

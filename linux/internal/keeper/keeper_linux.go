@@ -15,7 +15,6 @@ package keeper
 import (
 	"errors"
 	"os"
-	"runtime"
 	"strconv"
 	"syscall"
 
@@ -30,6 +29,8 @@ type Job struct {
 	Path        string
 	Args, Env   []string
 
+	// SharedSignals are relayed, and reach this process's os/signal channels too.
+	SharedSignals []os.Signal
 	// Answer answers one call, when the listener is readable.
 	Answer func(seccomp.Listener)
 	// ServerArgs is the command line with which this binary serves survivors.
@@ -42,10 +43,6 @@ type Job struct {
 // process's signals and gives up its input and output, so call it once.
 // A launch that fails gives a [confine.Failure].
 func Run(job Job) (syscall.WaitStatus, error) {
-	// The keeper takes the end of the forking thread for the end of the wrapper.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-
 	plan, err := newPlan(job)
 	if err != nil {
 		return 0, confine.Failure{Step: confine.Exec, Errno: unix.EINVAL} // a NUL in an argument
@@ -55,7 +52,11 @@ func Run(job Job) (syscall.WaitStatus, error) {
 		return 0, err
 	}
 	plan.reports = uintptr(pipe[1])
-	s := &session{job: job, reports: pipe[0], listener: confine.NoListener, relay: catchSignals()}
+	s := &session{job: job, reports: pipe[0], listener: confine.NoListener}
+	if s.signals, plan.ignored, err = catchSignals(job.SharedSignals); err != nil {
+		return 0, err
+	}
+	defer obeyTerminal()
 	restoreFileLimit()
 	if plan.fork(); plan.errno != 0 {
 		return 0, confine.Failure{Step: confine.Fork, Errno: plan.errno}
@@ -67,12 +68,10 @@ func Run(job Job) (syscall.WaitStatus, error) {
 // A session is the wrapper's side of a run.
 type session struct {
 	job      Job
-	reports  int // from the keeper
-	keeper   int
+	reports  int   // from the keeper
 	keeperFD int32 // a pidfd
-	command  int
 	listener seccomp.Listener
-	relay    *relay
+	relay
 }
 
 func (s *session) run() (syscall.WaitStatus, error) {
@@ -92,16 +91,13 @@ func (s *session) run() (syscall.WaitStatus, error) {
 				s.reap()
 				return 0, failure
 			}
-		case entered:
-			s.listener = seccomp.Listener(r.a)
 		case started:
-			s.command = int(r.a)
-			s.relay.start(s.keeper, s.command)
+			s.command, s.listener = int(r.a), seccomp.Listener(r.b)
 			releaseDescriptors()
 		case signalled:
-			s.relay.witness(syscall.Signal(r.a))
+			s.witness(syscall.Signal(r.a))
 		case stopped:
-			s.relay.mirrorStop(syscall.WaitStatus(r.a).StopSignal())
+			s.mirrorStop(syscall.WaitStatus(r.a).StopSignal())
 		case ended:
 			if survivors := r.b != 0; survivors {
 				s.handOver()
@@ -113,12 +109,13 @@ func (s *session) run() (syscall.WaitStatus, error) {
 	}
 }
 
-// next answers trapped calls until the keeper reports, or is gone.
+// next answers trapped calls and takes in signals until the keeper reports, or is gone.
 func (s *session) next() (report, bool) {
 	for {
 		fds := [...]unix.PollFd{
 			{Fd: int32(s.reports), Events: unix.POLLIN},
 			{Fd: s.keeperFD, Events: unix.POLLIN},
+			{Fd: int32(s.signals), Events: unix.POLLIN},
 			{Fd: int32(s.listener), Events: unix.POLLIN},
 		}
 		if _, err := unix.Poll(fds[:], -1); err != nil {
@@ -126,16 +123,18 @@ func (s *session) next() (report, bool) {
 		}
 		switch {
 		case fds[0].Revents != 0:
-			return readReport(s.reports)
+			return receive[report](s.reports)
 		case fds[1].Revents != 0:
 			// The keeper may have reported and ended between the two checks.
 			if n, err := unix.Poll(fds[:1], 0); n == 0 && err == nil {
 				s.reap()
 				return report{}, false
 			}
-		case fds[2].Revents&unix.POLLIN != 0:
+		case fds[2].Revents != 0:
+			s.collect()
+		case fds[3].Revents&unix.POLLIN != 0:
 			s.job.Answer(s.listener)
-		case fds[2].Revents&unix.POLLHUP != 0:
+		case fds[3].Revents&unix.POLLHUP != 0:
 			s.listener = confine.NoListener // nobody is left to call
 		}
 	}

@@ -2,52 +2,62 @@ package keeper
 
 import (
 	"os"
-	"os/signal"
+	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-var relayed = []os.Signal{
-	unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGABRT, unix.SIGUSR1, unix.SIGUSR2, unix.SIGPIPE, unix.SIGALRM,
-	unix.SIGTERM, unix.SIGCONT, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGWINCH,
-}
-
 // sightingLife keeps a signal that only the keeper got from cancelling a later one.
 const sightingLife = time.Second
 
+// stops are the signals that a terminal stops a job with.
+const stops signalSet = 1<<(unix.SIGTSTP-1) | 1<<(unix.SIGTTIN-1) | 1<<(unix.SIGTTOU-1)
+
 // A relay passes on the signals that reached the wrapper but not the command.
 type relay struct {
-	incoming chan os.Signal
-	command  int
-	sighted  map[syscall.Signal]time.Time // when the keeper last got each signal
-
-	mu      sync.Mutex
-	waiting []syscall.Signal // for the keeper's answer to sigSync
+	keeper, command int
+	signals         int                       // the pipe from the handler
+	waiting         []question                // for the keeper's answers to sigSync
+	sighted         [lastSignal + 1]time.Time // when the keeper last got each signal
+	stopDeferred    syscall.Signal            // a stop that a waiting SIGCONT may yet undo
 }
 
-func catchSignals() *relay {
-	r := &relay{incoming: make(chan os.Signal, 64), sighted: map[syscall.Signal]time.Time{}}
-	signal.Notify(r.incoming, relayed...)
-	return r
+// A question asks whether a signal went to the whole group.
+type question struct {
+	signal syscall.Signal
+	moot   bool
+	typed  bool // by a terminal, so it did, even if the keeper got two as one
 }
 
-func (r *relay) start(keeper, command int) {
-	r.command = command
-	go func() {
-		for sig := range r.incoming {
-			r.mu.Lock()
-			r.waiting = append(r.waiting, sig.(syscall.Signal))
-			r.mu.Unlock()
-			// The kernel signals a group's newest members first, and hands out sigSync
-			// last. So if the keeper got sig too, it says so before it answers.
-			_ = unix.Kill(keeper, sigSync)
+// collect asks the keeper about each signal that the wrapper has got.
+func (r *relay) collect() {
+	keys := stops | setOf(unix.SIGINT, unix.SIGQUIT, unix.SIGWINCH)
+	for c, ok := receive[caught](r.signals); ok; c, ok = receive[caught](r.signals) {
+		if sender := int(c.sender); sender == r.keeper || sender == os.Getpid() {
+			continue // a wake-up call, or the wrapper's own SIGPIPE
 		}
-	}()
+		// SIGCONT and the stop signals erase each other, in the keeper too.
+		sig := syscall.Signal(c.signal)
+		if sig == unix.SIGCONT {
+			r.drop(stops)
+		} else if stops&setOf(sig) != 0 {
+			r.drop(setOf(unix.SIGCONT))
+		}
+		r.waiting = append(r.waiting, question{signal: sig, typed: c.code == fromKernel && setOf(sig)&keys != 0})
+		// The kernel signals a group's newest members first, and hands out sigSync
+		// last. So if the keeper got the signal too, it says so before it answers.
+		_ = unix.Kill(r.keeper, sigSync)
+	}
+}
+
+func (r *relay) drop(signals signalSet) {
+	for i, q := range r.waiting {
+		r.waiting[i].moot = q.moot || signals&setOf(q.signal) != 0
+	}
 }
 
 // witness takes note of a signal that the keeper got.
@@ -56,18 +66,22 @@ func (r *relay) witness(sig syscall.Signal) {
 		r.sighted[sig] = time.Now()
 		return
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.waiting) == 0 {
+	if r.collect(); len(r.waiting) == 0 {
 		return
 	}
-	sig, r.waiting = r.waiting[0], r.waiting[1:]
-	toGroup := time.Since(r.sighted[sig]) < sightingLife
-	if sig != unix.SIGCONT { // the keeper sends one of its own, to wake the wrapper
-		delete(r.sighted, sig)
+	q := r.waiting[0]
+	r.waiting = r.waiting[1:]
+	group, _ := unix.Getpgid(r.command)
+	if (q.typed || time.Since(r.sighted[q.signal]) < sightingLife) && group == unix.Getpgrp() {
+		// The keeper may have got several as one, and a spare SIGCONT would undo a later stop.
+		r.drop(setOf(q.signal) & setOf(unix.SIGCONT))
+	} else if !q.moot {
+		_ = unix.Kill(r.command, q.signal)
 	}
-	if group, _ := unix.Getpgid(r.command); !toGroup || group != unix.Getpgrp() {
-		_ = unix.Kill(r.command, sig)
+	r.sighted[q.signal] = time.Time{}
+	if stop := r.stopDeferred; stop != 0 {
+		r.stopDeferred = 0
+		r.mirrorStop(stop)
 	}
 }
 
@@ -78,7 +92,10 @@ func (r *relay) mirrorStop(sig syscall.Signal) {
 			return // already running again
 		}
 	}
-	delete(r.sighted, unix.SIGCONT)
+	if r.collect(); slices.Contains(r.waiting, question{signal: unix.SIGCONT}) {
+		r.stopDeferred = sig
+		return
+	}
 	stoppedAt := time.Now()
 	raise(sig)
 	for sig, at := range r.sighted {

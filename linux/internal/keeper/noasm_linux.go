@@ -1,0 +1,9 @@
+//go:build !amd64 && !arm64
+
+package keeper
+
+// Run is not called on these architectures, which have no guard.
+
+func handlerAddress() uintptr { panic("keeper: unsupported architecture") }
+
+func vfork(uintptr) int { panic("keeper: unsupported architecture") }
