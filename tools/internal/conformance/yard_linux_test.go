@@ -29,6 +29,14 @@ type watched struct {
 	last state
 }
 
+func (w *watched) look() state {
+	s := inspect(procFD(w.fd), true).timeless()
+	if s.Mode == "120777" {
+		s.Atime = 0 // watching may read a symlink that the call itself never reaches
+	}
+	return s
+}
+
 // Descriptors have fixed numbers, so that two runs compare.
 const firstFD, closedFD = 100, 99
 
@@ -127,12 +135,12 @@ func (y *yard) watch(name string, fd int) int {
 // empty file some content for the next truncation.
 func (y *yard) changes() (text string) {
 	for _, file := range y.files {
-		now := inspect(procFD(file.fd), true).timeless()
+		now := file.look()
 		if now != file.last {
 			text += fmt.Sprintf("; %s is %+v", file.name, now)
 		}
 		if strings.HasPrefix(now.Content, "0 bytes") && os.WriteFile(procFD(file.fd), []byte(original), 0) == nil {
-			now = inspect(procFD(file.fd), true).timeless()
+			now = file.look()
 		}
 		file.last = now
 	}

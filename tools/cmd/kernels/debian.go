@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+)
+
+// An archive is Debian's packages for one architecture. It has apt state of its
+// own, so it needs no root and installs nothing.
+type archive struct{ dir, arch string }
+
+func (a archive) apt(ctx context.Context, dir, tool string, args ...string) (string, error) {
+	var options []string
+	for _, option := range []string{
+		"APT::Architecture=" + a.arch, "APT::Architectures=" + a.arch, "Acquire::Languages=none", "Acquire::Retries=3",
+		"Dir::State::Lists=" + a.dir + "/lists", "Dir::State::status=" + os.DevNull, "Dir::Cache=" + a.dir,
+	} {
+		options = append(options, "-o", option)
+	}
+	return command(ctx, dir, nil, tool, slices.Concat(options, args)...)
+}
+
+func (a archive) update(ctx context.Context) error {
+	if err := os.MkdirAll(a.dir+"/lists/partial", 0o755); err != nil {
+		return err
+	}
+	_, err := a.apt(ctx, a.dir, "apt-get", "update")
+	return err
+}
+
+var dependsOnImage = regexp.MustCompile(`Depends: linux-image-(\S+)`)
+
+// kernel returns the current image of a series, which a metapackage names.
+func (a archive) kernel(ctx context.Context, series string) (string, error) {
+	meta := "linux-image" + series + "-cloud-" + a.arch
+	out, err := a.apt(ctx, a.dir, "apt-cache", "depends", meta)
+	if err != nil {
+		return "", err
+	}
+	match := dependsOnImage.FindStringSubmatch(out)
+	if match == nil {
+		return "", fmt.Errorf("%s names no kernel; apt's sources must be Debian 12's, with its security updates", meta)
+	}
+	return a.fetch(ctx, "linux-image-"+match[1], "boot/vmlinuz-"+match[1])
+}
+
+// fetch returns a cached copy of one file of a package.
+func (a archive) fetch(ctx context.Context, pkg, file string) (string, error) {
+	cached := filepath.Join(a.dir, filepath.Base(file))
+	if _, err := os.Stat(cached); err == nil {
+		return cached, nil
+	}
+	dir, err := os.MkdirTemp(a.dir, "download")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	if _, err := a.apt(ctx, dir, "apt-get", "download", pkg); err != nil {
+		return "", err
+	}
+	if _, err := command(ctx, dir, nil, "sh", "-c", `dpkg-deb --fsys-tarfile ./*.deb | tar -x "./$0"`, file); err != nil {
+		return "", err
+	}
+	return cached, os.Rename(filepath.Join(dir, file), cached)
+}
