@@ -79,6 +79,9 @@ func readConfig(path string) (string, error) {
 	return string(data), errors.Unwrap(err)
 }
 
+// Path returns the file that was read, or the default one if it does not exist.
+func (c Config) Path() string { return c.path }
+
 // Warnings returns a line for each setting in the file that was ignored.
 func (c Config) Warnings() []string { return slices.Clone(c.warnings) }
 

@@ -39,7 +39,7 @@ func presetNames() (names []string) {
 	return names
 }
 
-// options merges the flags with the config, and fills in f.root.
+// options merges the flags with the config, and fills in f.root and f.config.
 func (f *policyFlags) options(args []string) (ralphint.Options, error) {
 	cwd, cwdErr := os.Getwd()
 	if f.root = cmp.Or(f.root, cwd); f.root == "" {
@@ -49,6 +49,7 @@ func (f *policyFlags) options(args []string) (ralphint.Options, error) {
 	if err != nil {
 		return ralphint.Options{}, err
 	}
+	f.config = config.Path()
 	for _, warning := range config.Warnings() {
 		notice(warning)
 	}

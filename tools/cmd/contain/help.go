@@ -19,7 +19,7 @@ const (
   contain doctor --root ~/src/app --json
 `
 	learnExamples = `  contain learn -- mytool --prompt 'say hello'
-  contain learn --yes --timeout 30s -- mytool --prompt 'say hello' >> ~/.config/contain/config.toml
+  contain learn --yes --timeout 30s -- mytool --prompt 'say hello' > block.toml
 `
 	completionExamples = `  source <(contain completion bash)
   source <(contain completion zsh)

@@ -58,7 +58,7 @@ func defineLearn(flags *pflag.FlagSet) func([]string) error {
 		} else if err != nil {
 			return err
 		}
-		notice("put this block in your config, in place of any of the same name:")
+		term.Say("put this block in %s, in place of any of the same name:", term.Quote(policy.config))
 		_, err = fmt.Print(block)
 		return err
 	}
