@@ -60,7 +60,7 @@ func (m *maze) check(t *testing.T, path string, follow bool) {
 	defer c.release()
 	want, wantErr := c.keep(unix.Openat(m.start, path, flags, 0))
 	for _, resolve := range []func(name) (location, error){c.pin, c.walk} {
-		got, err := resolve(name{m.start, path, follow})
+		got, err := resolve(name{dirfd: m.start, path: path, follow: follow})
 		if err == nil && got.file < 0 {
 			err = unix.ENOENT
 		}
