@@ -2,13 +2,18 @@ package ralphint
 
 import (
 	"cmp"
+	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/ralphint/internal/draft"
 )
 
 // A Binding says what one provider needs in order to run contained. Paths may
-// start with ~/, and a missing one is created as a private directory.
+// start with ~/, and a missing one is created as a private directory, unless it
+// looks like a file or a pattern, which is refused.
 type Binding struct {
 	// Name selects built-in knowledge (agy, claude, codex, copilot, gemini or
 	// opencode) and names the provider in events.
@@ -83,4 +88,36 @@ func (b Binding) needs(e environ) (grants []core.Grant, dirs []string) {
 		dirs = append(dirs, e.expand(path))
 	}
 	return grants, dirs
+}
+
+// statePaths lists what any built-in binding grants, here or with its variables unset.
+func statePaths(e environ) (paths []string) {
+	for _, b := range builtins {
+		moved, _ := b.paths(e)
+		usual, _ := b.paths(environ{home: e.home})
+		paths = slices.Concat(paths, moved, usual)
+	}
+	return paths
+}
+
+var fileExtensions = []string{".cfg", ".conf", ".db", ".ini", ".json", ".jsonl", ".log", ".sqlite", ".toml", ".txt", ".xml", ".yaml", ".yml"}
+
+// checkMissing refuses a declared path that would be created as a directory,
+// but was plainly meant as a file or a pattern.
+func (b Binding) checkMissing(e environ) error {
+	for _, path := range b.WritePaths {
+		path = e.expand(path)
+		for part := path; part != filepath.Dir(part) && draft.IsMissing(part); part = filepath.Dir(part) {
+			name := filepath.Base(part)
+			if strings.ContainsAny(name, "*?[") {
+				return fmt.Errorf("%w: %q does not exist, and patterns are not expanded; name the directory, which covers everything in it",
+					core.ErrGrantUnresolvable, path)
+			}
+			if ext := filepath.Ext(name); part == path && ext != name && slices.Contains(fileExtensions, strings.ToLower(ext)) {
+				return fmt.Errorf("%w: %q looks like a file, but does not exist and would be created as a directory; create it first, or drop it",
+					core.ErrGrantUnresolvable, path)
+			}
+		}
+	}
+	return nil
 }

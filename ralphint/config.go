@@ -12,6 +12,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/BurntSushi/toml"
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/ralphint/internal/draft"
 )
@@ -104,6 +105,15 @@ func (c Config) Options(s Selection) (Options, error) {
 	if o.Binding, err = c.binding(s); err != nil {
 		return Options{}, err
 	}
+	for _, b := range c.providers {
+		o.providerPaths = append(o.providerPaths, b.WritePaths...)
+	}
+	if b, configured := c.providers[o.Binding.Name]; configured {
+		o.sources = []source{
+			{toml.Key{"providers", o.Binding.Name, "write_paths"}, Options{Binding: Binding{WritePaths: b.WritePaths}}},
+			{toml.Key{"providers", o.Binding.Name, "create_paths"}, Options{Binding: Binding{CreatePaths: b.CreatePaths}}},
+		}
+	}
 	var e environ
 	e.home, _ = os.UserHomeDir()
 	var names []string
@@ -120,9 +130,15 @@ func (c Config) Options(s Selection) (Options, error) {
 		if p.off {
 			o.ContainmentRoot = ""
 		}
+		var grants []core.Grant
 		for _, path := range p.writePaths {
-			o.configGrants = append(o.configGrants, core.Grant{Path: e.expand(path), Origin: core.OriginConfig, Reason: "declared for project " + p.name})
+			grants = append(grants, core.Grant{Path: e.expand(path), Origin: core.OriginConfig, Reason: "declared for project " + p.name})
 		}
+		o.sources = append(o.sources,
+			source{toml.Key{"projects", p.name, "write_paths"}, Options{configGrants: grants}},
+			source{toml.Key{"projects", p.name, "with"}, Options{Presets: p.presets}},
+			source{toml.Key{"projects", p.name, "accept_gaps"}, Options{AcceptGaps: p.gaps}})
+		o.configGrants = append(o.configGrants, grants...)
 		o.Presets = append(o.Presets, p.presets...)
 		o.AcceptGaps = append(o.AcceptGaps, p.gaps...)
 	}

@@ -87,13 +87,15 @@ func TestProjectsAreChosenByRoot(t *testing.T) {
 func TestConfigWarnings(t *testing.T) {
 	w := newWorld(t)
 	for text, want := range map[string]string{
-		"[providers.x]\nwrite_path = []":  `"providers.x.write_path" is an unknown key`,
-		"[providers.x.y]":                 `"providers.x.y" is an unknown key`,
-		"[Projects.x]":                    `"Projects" is an unknown key`,
-		"contain_provider_writes = false": `"contain_provider_writes" is an unknown key`,
-		"[projects.x]\nroot = 'src/x'":    `"projects.x.root" matches no checkout`,
-		"[projects.x]\n\"\\u001b\" = 1":   `u001b`,
-		"[another_program]\nx = 1":        "",
+		"[providers.x]\nwrite_path = []":               `"providers.x.write_path" is an unknown key`,
+		"[providers.x.y]":                              `"providers.x.y" is an unknown key`,
+		"[Projects.x]":                                 `"Projects" is an unknown key`,
+		"contain_provider_writes = false":              `"contain_provider_writes" is an unknown key`,
+		"[projects.x]\nroot = 'src/x'":                 `"projects.x.root" matches no checkout`,
+		"[projects.x]\n\"\\u001b\" = 1":                `u001b`,
+		"[provders.old]\nsupports_containment = false": `"provders" is an unknown key`,
+		"[another_program.x]\nroot = 1":                "",
+		"[another_program]\nx = 1":                     "",
 		"# " + strings.Repeat("[.", 99) + "\na = '''" + strings.Repeat("{.", 99) + "''''\nb = \"\\\"" + strings.Repeat(".", 99) + `"`: "",
 	} {
 		c, err := w.load(text)
@@ -109,6 +111,7 @@ func TestConfigErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"\n\n[projects.x":                            "line 3",
 		"[projects.x]\n[projects.x]":                 "line 2",
+		"a = \u00a0":                                 `'\u00a0'`,
 		"[[projects]]":                               `"projects" must be a table`,
 		"[projects]\nroot = '/x'":                    `"projects.root" must be a table`,
 		"[projects.x]\nwrite_paths = '/x'":           `"projects.x.write_paths" must be a list`,
@@ -121,6 +124,31 @@ func TestConfigErrors(t *testing.T) {
 	} {
 		if _, err := w.load(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestABadValueNamesItsFileAndKey(t *testing.T) {
+	w := newWorld(t)
+	for text, key := range map[string]string{
+		"with = ['gti']":                             "projects.p.with",
+		"accept_gaps = ['meta']":                     "projects.p.accept_gaps",
+		"write_paths = ['$HOME/data']":               "projects.p.write_paths",
+		"write_paths = ['~/nope']":                   "projects.p.write_paths",
+		"write_paths = ['~']":                        "projects.p.write_paths",
+		"[providers.x]\nwrite_paths = ['~/.x.json']": "providers.x.write_paths",
+		"[providers.x]\ncreate_paths = ['data']":     "providers.x.create_paths",
+	} {
+		o := w.options("[projects.p]\n"+text, Selection{Root: w.root, Project: "p", Command: "x"})
+		if _, err := NewPlan(w.sh(""), o); err == nil || !strings.Contains(err.Error(), `config.toml": "`+key+`": `) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+	for _, root := range []string{w.root, w.home} {
+		o := w.options("[projects.p]\nwith = ['go']", Selection{Root: root, Project: "p"})
+		o.ContainmentWritePaths = []string{w.out + "/absent"}
+		if _, err := NewPlan(w.sh(""), o); err == nil || strings.Contains(err.Error(), "config") {
+			t.Errorf("the config is not at fault, but got %v", err)
 		}
 	}
 }

@@ -81,8 +81,31 @@ func (e environ) goSetting(name string) string {
 }
 
 func (e environ) npmCache() string {
-	value := cmp.Or(e.get("npm_config_cache"), e.get("NPM_CONFIG_CACHE"), setting(e.expand("~/.npmrc"), "cache"))
+	value := cmp.Or(e.get("npm_config_cache"), e.get("NPM_CONFIG_CACHE"), e.npmValue(setting(e.expand("~/.npmrc"), "cache")))
 	return e.place(value, "~/.npm")
+}
+
+// npmValue reads a value in an .npmrc as npm does: without its quotes or its
+// comment, and with each ${NAME} that is set replaced. ${NAME?} may be unset.
+func (e environ) npmValue(text string) (value string) {
+	if n := len(text); n > 1 && text[0] == text[n-1] && (text[0] == '"' || text[0] == '\'') {
+		text = text[1 : n-1]
+	} else if i := strings.IndexAny(text, ";#"); i >= 0 {
+		text = strings.TrimSpace(text[:i])
+	}
+	for {
+		before, rest, _ := strings.Cut(text, "${")
+		name, after, closed := strings.Cut(rest, "}")
+		if !closed {
+			return value + text
+		}
+		name, optional := strings.CutSuffix(name, "?")
+		replacement := e.get(name)
+		if replacement == "" && !optional {
+			replacement = "${" + name + "}"
+		}
+		value, text = value+before+replacement, after
+	}
 }
 
 // setting returns the last value of key in a file of key=value lines.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/ralphint/internal/draft"
@@ -29,11 +30,12 @@ type advisor struct {
 	policy  core.Policy
 	home    string
 	presets map[Preset][]string // resolved paths
-	broad   map[string]bool     // a bounded cache
+	remarks []remark
+	broad   map[string]bool // a bounded cache
 }
 
 func newAdvisor(e environ, p core.Policy) *advisor {
-	a := &advisor{policy: p, home: draft.Follow(e.home).Path, presets: map[Preset][]string{}, broad: map[string]bool{}}
+	a := &advisor{policy: p, home: draft.Follow(e.home).Path, presets: map[Preset][]string{}, remarks: remarks(e), broad: map[string]bool{}}
 	for _, preset := range Presets() {
 		grants, _ := preset.grants(e, p.Root()) // a preset that would be refused is no fix
 		for _, g := range grants {
@@ -44,6 +46,14 @@ func newAdvisor(e environ, p core.Policy) *advisor {
 }
 
 func (a *advisor) fix(r core.Refusal) Fix {
+	fix := a.narrowest(r)
+	if text := remarkOn(a.remarks, fix.Grant); text != "" {
+		fix.Note = strings.TrimPrefix(fix.Note+"; "+text, "; ")
+	}
+	return fix
+}
+
+func (a *advisor) narrowest(r core.Refusal) Fix {
 	switch {
 	case r.Op == core.OpMount:
 		return Fix{Note: "mounts are refused everywhere; turn off the program's own sandbox"}

@@ -32,8 +32,10 @@ type Options struct {
 	OnRefusal func(Refusal)
 
 	// Set by Config.Options.
-	configPath   string
-	configGrants []core.Grant
+	configPath    string
+	configGrants  []core.Grant
+	providerPaths []string // the write_paths of every provider, chosen or not
+	sources       []source
 }
 
 func (o Options) notify(notices ...string) {

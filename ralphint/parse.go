@@ -25,7 +25,7 @@ func (c *Config) parse(text string) error {
 	if _, err := toml.Decode(text, &file); err != nil {
 		var syntax toml.ParseError
 		if errors.As(err, &syntax) {
-			return fmt.Errorf("line %d is not valid TOML: %q", syntax.Position.Line, syntax.Message)
+			return fmt.Errorf("line %d is not valid TOML: %s", syntax.Position.Line, printable(syntax.Message))
 		}
 		return err
 	}
@@ -51,12 +51,37 @@ func (c *Config) parse(text string) error {
 		c.providers[name] = b
 	})
 	// The file may hold another program's settings, so only near misses count here.
-	maps.DeleteFunc(file, func(key string, _ any) bool {
+	maps.DeleteFunc(file, func(key string, value any) bool {
 		ours := []string{"project", "projects", "provider", "providers", switchKey, "write_paths", "create_paths", "with", "accept_gaps", "supports_containment"}
-		return !slices.Contains(ours, strings.ToLower(key))
+		return !slices.Contains(ours, strings.ToLower(key)) && !holdsOurTables(value)
 	})
 	top.warnOfRest()
 	return err
+}
+
+// holdsOurTables recognises a misspelt [providers.NAME] or [projects.NAME] by its keys.
+func holdsOurTables(value any) bool {
+	group, _ := value.(map[string]any)
+	for _, member := range group {
+		keys, _ := member.(map[string]any)
+		if keys[switchKey] != nil || keys["supports_containment"] != nil || keys["write_paths"] != nil || keys["accept_gaps"] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// printable escapes what could steer a terminal, and leaves the library's own escapes alone.
+func printable(message string) string {
+	var out strings.Builder
+	for _, r := range message {
+		if strconv.IsPrint(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return out.String()
 }
 
 // A table hands out each of its keys once; those left over are unknown.

@@ -29,28 +29,11 @@ func NewPlan(cmd *exec.Cmd, o Options) (Plan, error) {
 func (p Plan) Probe() (core.Support, error) { return platform.Backend().Probe(p.Policy) }
 
 func newDraft(cmd *exec.Cmd, e environ, o Options) (draft.Draft, error) {
-	r := draft.Request{Root: o.ContainmentRoot, Home: e.home}
-	root := draft.Follow(o.ContainmentRoot).Path
-	for _, path := range o.ContainmentWritePaths {
-		r.Grants = append(r.Grants, core.Grant{Path: path, Origin: core.OriginFlag, Reason: "named by the caller"})
-	}
-	r.Grants = append(r.Grants, o.configGrants...)
-	grants, dirs := o.Binding.needs(e)
-	r.Grants, r.Directories = append(r.Grants, grants...), dirs
-	for _, preset := range slices.Compact(slices.Sorted(slices.Values(o.Presets))) {
-		grants, err := preset.grants(e, root)
-		if err != nil {
-			return draft.Draft{}, err
-		}
-		r.Grants = append(r.Grants, grants...)
-	}
-	d, err := draft.New(r)
+	d, err := draftPolicy(e, o)
 	if err != nil {
-		return draft.Draft{}, err
+		return draft.Draft{}, o.blame(e, err)
 	}
-	if d.Policy, err = d.Policy.Accept(o.AcceptGaps...); err != nil {
-		return draft.Draft{}, err
-	}
+	root := d.Policy.Root()
 	if config := draft.Follow(o.configPath); d.Covers(config.Path) || slices.ContainsFunc(config.Links, d.Covers) {
 		d.Notices = append(d.Notices, fmt.Sprintf("the command can write the config %q, and so widen later runs; keep it outside the writable paths", o.configPath))
 	}
@@ -58,4 +41,35 @@ func newDraft(cmd *exec.Cmd, e environ, o Options) (draft.Draft, error) {
 		d.Notices = append(d.Notices, traps(e, root, cmd.Args[1:])...)
 	}
 	return d, checkScratch(root)
+}
+
+func draftPolicy(e environ, o Options) (draft.Draft, error) {
+	r := draft.Request{Root: o.ContainmentRoot, Home: e.home, Elsewhere: func() []string {
+		paths := statePaths(e)
+		for _, path := range o.providerPaths {
+			paths = append(paths, e.expand(path))
+		}
+		return paths
+	}}
+	for _, path := range o.ContainmentWritePaths {
+		r.Grants = append(r.Grants, core.Grant{Path: path, Origin: core.OriginFlag, Reason: "named by the caller"})
+	}
+	r.Grants = append(r.Grants, o.configGrants...)
+	if err := o.Binding.checkMissing(e); err != nil {
+		return draft.Draft{}, err
+	}
+	grants, dirs := o.Binding.needs(e)
+	r.Grants, r.Directories = append(r.Grants, grants...), dirs
+	for _, preset := range slices.Compact(slices.Sorted(slices.Values(o.Presets))) {
+		grants, err := preset.grants(e, draft.Follow(o.ContainmentRoot).Path)
+		if err != nil {
+			return draft.Draft{}, err
+		}
+		r.Grants = append(r.Grants, grants...)
+	}
+	d, err := draft.New(r)
+	if err == nil {
+		d.Policy, err = d.Policy.Accept(o.AcceptGaps...)
+	}
+	return d, err
 }

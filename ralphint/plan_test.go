@@ -5,6 +5,7 @@ package ralphint
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -91,6 +92,8 @@ func TestAnInvalidPolicyCreatesNothing(t *testing.T) {
 		"linked directory":   {nil, []string{w.root + "/link/x"}, "", core.ErrGrantUnresolvable},
 		"loop":               {[]string{w.root + "/loop"}, nil, "", core.ErrGrantUnresolvable},
 		"beneath a file":     {[]string{w.root + "/file/x"}, nil, "", core.ErrGrantUnresolvable},
+		"a missing file":     {[]string{"~/.tool.json"}, nil, "", core.ErrGrantUnresolvable},
+		"a pattern":          {[]string{"~/data/*/x"}, nil, "", core.ErrGrantUnresolvable},
 		"too many":           {many, nil, "", core.ErrTooManyGrants},
 	} {
 		b := Binding{WritePaths: append([]string{w.home + "/.first"}, c.write...), CreatePaths: c.create}
@@ -105,12 +108,66 @@ func TestAnInvalidPolicyCreatesNothing(t *testing.T) {
 	}
 }
 
+func TestALinkInAWritablePlaceDoesNotWidenARun(t *testing.T) {
+	const config = "[providers.both]\nwrite_paths = ['~/.tool', '~/.tool/cache']\n[providers.inner]\nwrite_paths = ['~/.tool/cache']\n" +
+		"[providers.maker]\ncreate_paths = ['~/.codex/sub/new']"
+	for _, c := range []struct{ provider, link, target, want string }{
+		{"agy", "~/.gemini/antigravity-cli", "$O", ""},
+		{"both", "~/.tool/cache", "$O", ""},
+		{"inner", "~/.tool/cache", "$O", ""},
+		{"maker", "~/.codex/sub", "$O", ""},
+		{"both", "~/.tool/cache", "~/.tool/real", "~/.tool ~/.tool/real"},
+		{"claude", "~/.claude", "$O", "$O"},
+	} {
+		w := newWorld(t)
+		link := w.spell(c.link)
+		w.must(errors.Join(os.MkdirAll(filepath.Dir(link), 0o755), os.Symlink(w.spell(c.target), link)))
+		o := w.options(config, Selection{Root: w.root, Provider: c.provider})
+		if c.want != "" {
+			if got := w.summary(w.sh(""), o); got != c.want {
+				t.Errorf("%+v: got %s", c, got)
+			}
+		} else if err := w.run(w.sh("touch $O/new"), o); !errors.Is(err, core.ErrGrantUnresolvable) || exists(w.out+"/new") {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
+
+func TestNpmrcIsReadAsNpmReadsIt(t *testing.T) {
+	w := newWorld(t)
+	for value, want := range map[string]string{
+		"${HOME}/x":          "~/x",
+		`"${O}/a;b"`:         "$O/a;b",
+		"'~/x'":              "~/x",
+		"~/x ; why":          "~/x",
+		"${UNSET?}${HOME}/x": "~/x",
+		"~/${UNSET}/$HOME":   "~/${UNSET}/$HOME",
+	} {
+		w.write(w.home+"/.npmrc", "cache = "+value+"\n")
+		if got := w.summary(w.sh(""), Options{ContainmentRoot: w.root, Presets: []Preset{PresetNpm}}); got != want {
+			t.Errorf("%s: got %s, want %s", value, got, want)
+		}
+	}
+}
+
 func TestTrapNotices(t *testing.T) {
+	const profile = "[profiles.x]\nsandbox_mode = 'danger-full-access'"
 	for _, c := range []struct{ command, env, file, text, want string }{
 		{"codex exec hi", "", "", "", "-s danger-full-access"},
 		{"codex exec -s danger-full-access hi", "", "", "", ""},
 		{"codex exec --sandbox=danger-full-access hi", "", "", "", ""},
 		{"codex --dangerously-bypass-approvals-and-sandbox", "", "", "", ""},
+		{"codex exec -sdanger-full-access hi", "", "", "", ""},
+		{"codex --config=sandbox_mode=danger-full-access", "", "", "", ""},
+		{`codex exec -c sandbox_mode="danger-full-access"`, "", "", "", ""},
+		{"codex -m x mcp list", "", "", "", ""},
+		{"codex exec login", "", "", "", "own sandbox"},
+		{"codex exec -- --help", "", "", "", "own sandbox"},
+		{"codex", "", "~/.codex/config.toml", profile, "own sandbox"},
+		{"codex -p x", "", "~/.codex/config.toml", profile, ""},
+		{"codex", "", "~/.codex/config.toml", "profile = 'x'\n" + profile, ""},
+		{"codex", "", "~/.codex/config.toml", `sandbox_mode = "read-only" # not danger-full-access`, "own sandbox"},
+		{"codex", "", "~/.codex/config.toml", "sandbox_mode = 'danger-full-access'\na = " + strings.Repeat("{a=", 99) + "1" + strings.Repeat("}", 99), "own sandbox"},
 		{"codex --version", "", "", "", ""},
 		{"codex", "", "~/.codex/config.toml", `sandbox_mode = "danger-full-access"`, ""},
 		{"codex -s read-only", "", "~/.codex/config.toml", `sandbox_mode = "danger-full-access"`, "own sandbox"},
@@ -193,6 +250,12 @@ func TestFixes(t *testing.T) {
 		{core.OpChmod, "/dev/null", "", "", "data only"},
 		{core.OpMkdir, "~/go", "", PresetGo, ""},
 		{core.OpCreate, "~/.npm/_logs/x", "", PresetNpm, ""},
+		{core.OpCreate, "~/.ssh/key", "~/.ssh", "", "credentials"},
+		{core.OpWrite, "~/.bashrc", "~/.bashrc", "", "unconfined"},
+		{core.OpCreate, "~/.cache/x", "~/.cache", "", "every program"},
+		{core.OpCreate, "$O/.git/packed-refs.lock", "$O/.git", "", "hooks"},
+		{core.OpMkdir, "~/.codex", "~/.codex", "", "first; this is codex's state, which --provider codex"},
+		{core.OpWrite, "~/.gemini/antigravity-cli/x", "~/.gemini/antigravity-cli/x", "", "--provider agy"},
 		{core.OpMount, "$R", "", "", "own sandbox"},
 		{core.OpWrite, "/proc/1/uid_map", "", "", "own sandbox"},
 		{core.OpWrite, "", "", "", "inspected"},

@@ -39,7 +39,7 @@ func newScratch(root string, owner *draft.Owner) (*scratch, error) {
 		if s.state != nil {
 			s.state.Close()
 		}
-		return nil, fmt.Errorf("cannot make scratch space in %q: %w; the checkout and its %s must be writable",
+		return nil, fmt.Errorf("cannot make scratch space in %q: %w; make the checkout writable, and remove its %s if another user owns that",
 			filepath.Join(root, stateDir), errors.Unwrap(err), stateDir)
 	}
 	return s, nil

@@ -3,34 +3,12 @@ package ralphint
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 )
 
 // These providers exit 0 after the failures below, so only a notice reveals them.
 
 func ownSandbox(provider, fix string) string {
 	return provider + "'s own sandbox cannot start inside this one, so its commands will not run; " + fix
-}
-
-func codexTraps(e environ, _ string, args []string) []string {
-	const off = "danger-full-access"
-	quiet := []string{"--dangerously-bypass-approvals-and-sandbox", "--yolo", "--version", "-V", "--help", "-h", "login", "logout"}
-	mode := setting(codexHome(e)+"/config.toml", "sandbox_mode")
-	for i, arg := range args {
-		key, value, _ := strings.Cut(arg, "=")
-		switch {
-		case slices.Contains(quiet, arg):
-			return nil
-		case (arg == "-s" || arg == "--sandbox") && i+1 < len(args):
-			mode = args[i+1]
-		case key == "--sandbox" || key == "-s" || key == "sandbox_mode":
-			mode = value
-		}
-	}
-	if strings.Contains(mode, off) {
-		return nil
-	}
-	return []string{ownSandbox("codex", "pass it -s "+off+", which also lifts its network limit")}
 }
 
 func claudeTraps(e environ, root string, _ []string) (notices []string) {

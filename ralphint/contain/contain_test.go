@@ -52,7 +52,7 @@ func TestWrapGrantsMissingPathsAndFiles(t *testing.T) {
 		t.Skip("this machine cannot contain a command")
 	}
 	dir := world(t)
-	extra := []string{dir + "/home/.tool", dir + "/file"}
+	extra := []string{dir + "/home/.tool.db", dir + "/file"}
 	p, err := contain.NewPolicy(dir+"/link", extra...)
 	if err != nil || p.Root != dir+"/root" || !slices.Equal(p.ExtraWritable, extra) {
 		t.Fatalf("got %+v, %v", p, err)
@@ -61,7 +61,7 @@ func TestWrapGrantsMissingPathsAndFiles(t *testing.T) {
 		t.Error("NewPolicy created a path")
 	}
 
-	script := []string{"-c", `cd "$0"; for f in root/x home/.tool/x file outside; do echo x >$f; done`, dir}
+	script := []string{"-c", `cd "$0"; for f in root/x home/.tool.db/x file outside; do echo x >$f; done`, dir}
 	name, args, err := p.Wrap("sh", script)
 	if err != nil {
 		t.Fatal(err)
@@ -76,7 +76,7 @@ func TestWrapGrantsMissingPathsAndFiles(t *testing.T) {
 	}
 	for _, cmd := range []*exec.Cmd{exec.Command(name, args...), exec.Command("sh", script...)} {
 		_ = cmd.Run()
-		for _, file := range []string{"root/x", "home/.tool/x", "file", "outside"} {
+		for _, file := range []string{"root/x", "home/.tool.db/x", "file", "outside"} {
 			want := file != "outside" || cmd.Args[0] == "sh"
 			if data, _ := os.ReadFile(dir + "/" + file); (len(data) > 0) != want {
 				t.Errorf("%s: %s holds %q", cmd.Args[0], file, data)

@@ -36,7 +36,7 @@ func (d Draft) Create(owner *Owner) (core.Policy, error) {
 }
 
 func create(path string, kind core.Kind, owner *Owner) (err error) {
-	if !isMissing(path) {
+	if !IsMissing(path) {
 		return nil
 	}
 	if parent := filepath.Dir(path); parent != path {

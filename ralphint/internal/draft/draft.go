@@ -27,6 +27,7 @@ type Request struct {
 	Home        string       // the command's home, which may not be this process's
 	Grants      []core.Grant // one with a Kind is created if it is missing
 	Directories []string
+	Elsewhere   func() []string // what other runs may write; optional, and called only for a symlink
 }
 
 // New checks r and changes nothing.
@@ -37,19 +38,15 @@ func New(r Request) (Draft, error) {
 	}
 	var d Draft
 	var existing []core.Grant
+	var routes []Route
 	root, home := Follow(r.Root).Path, Follow(r.Home).Path
 	for _, g := range r.Grants {
 		route := Follow(g.Path)
 		if filepath.IsAbs(route.Path) && Within(route.Path, home) {
 			return Draft{}, fmt.Errorf("%w: %q would open the home directory; grant a directory beneath it", core.ErrGrantTooBroad, route.Path)
 		}
-		if link := route.LinkIn(root); link != "" && !Within(root, route.Path) {
-			if g.Origin != core.OriginFlag {
-				return Draft{}, linkError(link, route.Path)
-			}
-			d.Notices = append(d.Notices, fmt.Sprintf("granting %q through %q, a symlink that the command can repoint; name the real path instead", route.Path, link))
-		}
-		if g.Kind == "" || !isMissing(route.Path) {
+		routes = append(routes, route)
+		if g.Kind == "" || !IsMissing(route.Path) {
 			existing = append(existing, g)
 		} else if g.Path = route.Path; !slices.ContainsFunc(d.Missing, func(m core.Grant) bool { return m.Path == g.Path }) {
 			d.Missing = append(d.Missing, g)
@@ -62,27 +59,31 @@ func New(r Request) (Draft, error) {
 	if Within(root, home) {
 		return Draft{}, fmt.Errorf("%w: %q would open the home directory; use one project's directory", core.ErrRootTooBroad, root)
 	}
-	for _, dir := range r.Directories {
-		route := Follow(dir)
-		switch link := route.LinkIn(root); {
-		case !filepath.IsAbs(dir):
-			return Draft{}, fmt.Errorf("%w: %q; give its full path", core.ErrGrantNotAbsolute, dir)
-		case link != "" && !Within(root, route.Path):
-			return Draft{}, linkError(link, route.Path)
+	links := linkCheck{root: root, home: home, grants: routes, elsewhere: r.Elsewhere}
+	for i, route := range routes {
+		switch link, place := links.planted(route); {
+		case link == "":
+		case r.Grants[i].Origin == core.OriginFlag:
+			d.Notices = append(d.Notices, fmt.Sprintf("granting %q through %q, a symlink that a command can repoint; name the real path instead", route.Path, link))
 		default:
-			d.Directories = append(d.Directories, route.Path)
+			return Draft{}, linkError(link, place, route.Path)
 		}
+	}
+	for _, dir := range r.Directories {
+		if !filepath.IsAbs(dir) {
+			return Draft{}, fmt.Errorf("%w: %q; give its full path", core.ErrGrantNotAbsolute, dir)
+		}
+		route := Follow(dir)
+		if link, place := links.planted(route); link != "" && IsMissing(route.Path) {
+			return Draft{}, linkError(link, place, route.Path)
+		}
+		d.Directories = append(d.Directories, route.Path)
 	}
 	return d, nil
 }
 
-// linkError refuses a path that an earlier run could have redirected.
-func linkError(link, target string) error {
-	return fmt.Errorf("%w: %q is a symlink in the checkout, where a command could have planted it; if %q is meant, name that path",
-		core.ErrGrantUnresolvable, link, target)
-}
-
-func isMissing(path string) bool {
+// IsMissing reports whether path is absolute and leads to nothing.
+func IsMissing(path string) bool {
 	_, err := os.Stat(path)
 	return filepath.IsAbs(path) && errors.Is(err, fs.ErrNotExist)
 }
