@@ -87,10 +87,11 @@ func bashScript() string {
 		if ((i == COMP_CWORD - 1)); then how=(-c); else how=(-f); fi
 		break
 	done
+	[[ $how == -[df] || $word == */* ]] && compopt -o filenames 2>/dev/null
 	COMPREPLY=()
 	while IFS= read -r line; do COMPREPLY+=("$line"); done < <(compgen "${how[@]}" -- "$word")
 }
-complete -o filenames -F _contain contain
+complete -F _contain contain
 `
 }
 

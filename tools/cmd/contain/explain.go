@@ -31,7 +31,9 @@ func watch(o *ralphint.Options) (finish func()) {
 		}
 		reported = true
 		term.Say("%s refused%s", term.Count(r.Total(), noun), when)
-		r.Print(os.Stderr, term.PaletteFor(os.Stderr))
+		if cut := r.Print(os.Stderr, term.PaletteFor(os.Stderr)); cut && o.Events == nil {
+			notice("--events FILE records more of them")
+		}
 		if o.Events != nil {
 			if err := r.Record(*o); err != nil {
 				term.Say("cannot record the refusals: %v", err)
@@ -57,8 +59,8 @@ func watch(o *ralphint.Options) (finish func()) {
 }
 
 // notifyInterrupts leaves an ignored signal alone, so that nohup holds.
-func notifyInterrupts(c chan<- os.Signal) {
-	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+func notifyInterrupts(c chan<- os.Signal, more ...os.Signal) {
+	for _, sig := range append(more, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP) {
 		if !signal.Ignored(sig) {
 			signal.Notify(c, sig)
 		}

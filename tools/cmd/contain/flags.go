@@ -62,7 +62,7 @@ func (f *policyFlags) options(args []string) (ralphint.Options, error) {
 		return ralphint.Options{}, err
 	}
 	for _, path := range f.write {
-		if path != "" && cwd != "" && !filepath.IsAbs(path) {
+		if cwd != "" && !filepath.IsAbs(path) {
 			path = cwd + string(filepath.Separator) + path // filepath.Join would misread "link/.."
 		}
 		o.ContainmentWritePaths = append(o.ContainmentWritePaths, path)
@@ -75,6 +75,13 @@ func (f *policyFlags) options(args []string) (ralphint.Options, error) {
 	}
 	o.OnNotice = notice
 	return o, nil
+}
+
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return home + path[1:]
+	}
+	return path
 }
 
 func notice(text string) { term.Say("%s", text) }

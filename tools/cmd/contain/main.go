@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/ralphint"
@@ -52,7 +54,7 @@ func dispatch(args []string) error {
 	}
 	switch args[0] {
 	case "help", "--help", "-h":
-		if len(args) > 1 {
+		if len(args) > 1 && args[1] != "help" && !strings.HasPrefix(args[1], "-") {
 			return dispatch([]string{args[1], "--help"})
 		}
 		_, err := fmt.Print(overview())
@@ -85,12 +87,16 @@ func (c command) flags() (*pflag.FlagSet, func([]string) error) {
 
 func (c command) run(args []string) error {
 	flags, body := c.flags()
-	err := flags.Parse(args)
-	flags.Visit(func(f *pflag.Flag) {
+	err := flags.ParseAll(args, func(f *pflag.Flag, value string) error {
 		// An unset shell variable must not select the default.
-		if f.Value.String() == "" {
-			err = fmt.Errorf("--%s is empty", f.Name)
+		if value == "" {
+			return fmt.Errorf("--%s is empty", f.Name)
 		}
+		// A shell leaves the ~ in --write=~/x alone.
+		if placeholder, _ := pflag.UnquoteUsage(f); slices.Contains([]string{"DIR", "FILE", "PATH"}, placeholder) {
+			value = expandHome(value)
+		}
+		return flags.Set(f.Name, value)
 	})
 	if err != nil {
 		return fmt.Errorf("%w; see contain %s --help", err, c.name)

@@ -72,6 +72,11 @@ func definePolicy(flags *pflag.FlagSet) func([]string) error {
 func (v *policyJSON) fill(plan ralphint.Plan, support core.Support) {
 	v.Root, v.Directories, v.AcceptedGaps = plan.Policy.Root(), plan.Directories, plan.Policy.AcceptedGaps()
 	for _, g := range slices.Concat(plan.Policy.Grants(), plan.Missing, support.Grants) {
+		// Both outputs often go to one terminal or file.
+		if last := len(v.Grants) - 1; g.Origin == core.OriginOutput && v.Grants[last].Origin == g.Origin && v.Grants[last].Path == g.Path {
+			v.Grants[last].Reason += " and " + g.Reason
+			continue
+		}
 		v.Grants = append(v.Grants, grantJSON{g.Path, g.Kind, g.Origin, g.Reason, slices.Contains(plan.Missing, g)})
 	}
 }

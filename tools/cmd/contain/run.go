@@ -1,10 +1,7 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"syscall"
 
 	"github.com/contain/contain/ralphint"
@@ -26,11 +23,9 @@ func defineRun(flags *pflag.FlagSet) func([]string) error {
 			return err
 		}
 		if *events != "" {
-			log, err := openLog(*events, policy.root)
-			if err != nil {
-				return fmt.Errorf("cannot append events to %q: %w; name another file", *events, errors.Unwrap(err))
+			if o.Events, err = eventLog(*events, policy.root, cmd, o); err != nil {
+				return err
 			}
-			o.Events = ralphint.JSONLines(log)
 		}
 		if o.ContainmentRoot == "" {
 			notice(offNotice(o))
@@ -58,24 +53,4 @@ func failed(status syscall.WaitStatus) bool {
 		return status.Signal() != syscall.SIGINT && status.Signal() != syscall.SIGPIPE
 	}
 	return status.ExitStatus() != 0
-}
-
-// openLog keeps a log that is named in the checkout inside it: this process is
-// not confined, and the last run may have left a symlink there.
-func openLog(path, root string) (*os.File, error) {
-	const flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
-	abs, _ := filepath.Abs(path)
-	rootInfo, _ := os.Stat(root)
-	for dir := filepath.Dir(abs); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if info, err := os.Stat(dir); err != nil || !os.SameFile(info, rootInfo) {
-			continue
-		}
-		checkout, err := os.OpenRoot(dir)
-		if err != nil {
-			return nil, err
-		}
-		defer checkout.Close()
-		return checkout.OpenFile(abs[len(dir)+1:], flags, 0o666)
-	}
-	return os.OpenFile(path, flags, 0o666)
 }

@@ -31,7 +31,8 @@ func (r Report) Total() int {
 }
 
 // Print lists the groups, each set of them followed by the fix that they share.
-func (r Report) Print(w io.Writer, colour term.Palette) {
+// It reports whether it left any out.
+func (r Report) Print(w io.Writer, colour term.Palette) (cut bool) {
 	var fixes []ralphint.Fix
 	rows := map[ralphint.Fix][]Group{}
 	hidden := r.Overflow
@@ -56,9 +57,10 @@ func (r Report) Print(w io.Writer, colour term.Palette) {
 		fmt.Fprintf(&out, "    %s\n", describe(fix, colour))
 	}
 	if hidden > 0 {
-		fmt.Fprintf(&out, "  and %d more; --events FILE records up to %d groups\n", hidden, maxGroups)
+		fmt.Fprintf(&out, "  and %d more\n", hidden)
 	}
 	_, _ = io.WriteString(w, out.String())
+	return hidden > 0
 }
 
 func describe(fix ralphint.Fix, colour term.Palette) string {

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/contain/contain/ralphint"
+)
+
+// eventLog returns the sink for --events.
+func eventLog(path, root string, cmd *exec.Cmd, o ralphint.Options) (ralphint.EventSink, error) {
+	writable := []string{root}
+	if o.ContainmentRoot != "" {
+		plan, err := ralphint.NewPlan(cmd, o)
+		if err != nil {
+			return nil, err
+		}
+		for _, g := range plan.Policy.Grants() {
+			writable = append(writable, g.Path)
+		}
+	}
+	log, err := openLog(path, writable)
+	if err != nil {
+		return nil, fmt.Errorf("cannot append events to %q: %w; name another file", path, errors.Unwrap(err))
+	}
+	return ralphint.JSONLines(log), nil
+}
+
+// openLog keeps a log inside the outermost writable directory that it is named
+// in: this process is not confined, and the last run may have left a symlink there.
+func openLog(path string, writable []string) (*os.File, error) {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	abs, _ := filepath.Abs(path)
+	outermost := ""
+	for dir := filepath.Dir(abs); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		info, _ := os.Stat(dir)
+		if slices.ContainsFunc(writable, func(grant string) bool {
+			granted, _ := os.Stat(grant)
+			return os.SameFile(info, granted)
+		}) {
+			outermost = dir
+		}
+	}
+	if outermost == "" {
+		return os.OpenFile(path, flags, 0o666)
+	}
+	dir, err := os.OpenRoot(outermost)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.OpenFile(abs[len(outermost)+1:], flags, 0o666)
+}
