@@ -7,7 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/contain/contain/ralphint"
@@ -18,7 +21,7 @@ import (
 
 func defineLearn(flags *pflag.FlagSet) func([]string) error {
 	policy := addPolicyFlags(flags)
-	yes := flags.Bool("yes", false, "accept every proposal without asking")
+	yes := flags.Bool("yes", false, "accept proposals without asking, except for symlinks")
 	noBinding := flags.Bool("no-binding", false, "start without the provider's built-in or configured paths")
 	rounds := flags.Int("rounds", 16, "give up after `N` failed runs")
 	timeout := flags.Duration("timeout", 2*time.Minute, "end a run after this `DURATION`")
@@ -29,6 +32,9 @@ func defineLearn(flags *pflag.FlagSet) func([]string) error {
 		}
 		if *rounds < 1 || *timeout <= 0 {
 			return errors.New("--rounds and --timeout must be above zero")
+		}
+		if base := filepath.Base(args[0]); policy.provider == "" && isLauncher(base) {
+			return fmt.Errorf("%q runs other programs, so a block of that name would widen them all; name this one with --provider NAME", base)
 		}
 		// Here --provider names the block to print, so it may be new.
 		name := cmp.Or(policy.provider, args[0])
@@ -44,18 +50,18 @@ func defineLearn(flags *pflag.FlagSet) func([]string) error {
 		if *noBinding {
 			o.Binding = ralphint.Binding{Name: o.Binding.Name, WritePaths: []string{}}
 		}
-		job := learn.Job{Command: cmd, Options: o, Rounds: *rounds, Timeout: *timeout, Consent: agree}
+		job := learn.Job{Command: cmd, Options: o, Rounds: *rounds, Timeout: *timeout}
 		if !*yes {
 			if !term.IsTerminal(os.Stdin) {
 				return errors.New("learn asks before each grant, but its input is not a terminal; pass --yes to accept its proposals")
 			}
-			job.Consent = asker()
+			job.Ask = asker()
 		}
 		block, err := learn.Run(untilInterrupted(), job)
 		if errors.Is(err, learn.ErrNotLearned) {
 			notice(err.Error())
 			os.Exit(1)
-		} else if err != nil {
+		} else if err != nil || block == "" {
 			return err
 		}
 		term.Say("put this block in %s, in place of any of the same name:", term.Quote(policy.config))
@@ -64,20 +70,25 @@ func defineLearn(flags *pflag.FlagSet) func([]string) error {
 	}
 }
 
+// launchers are named without a version, as python for python3.12.
+const launchers = `sh ash bash csh dash fish ksh tcsh zsh pwsh busybox env nice nohup setsid stdbuf sudo time timeout xargs
+	bun deno java lua node nodejs perl php pypy python ruby bundle bunx cargo go make npm npx pipx pnpm pnpx poetry uv uvx yarn`
+
+func isLauncher(name string) bool {
+	return slices.Contains(strings.Fields(launchers), strings.TrimRight(name, "0123456789."))
+}
+
+// untilInterrupted also catches Ctrl-\ and a closed pipe: dying at once would
+// leave the command running and its directories set aside.
 func untilInterrupted() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	interrupts := make(chan os.Signal, 1)
-	notifyInterrupts(interrupts)
+	notifyInterrupts(interrupts, syscall.SIGQUIT, syscall.SIGPIPE)
 	go func() {
 		<-interrupts
 		cancel(errors.New("interrupted"))
 	}()
 	return ctx
-}
-
-func agree(_ context.Context, question string) bool {
-	notice(question + " yes (--yes)")
-	return true
 }
 
 func asker() func(context.Context, string) bool {
@@ -86,7 +97,10 @@ func asker() func(context.Context, string) bool {
 		fmt.Fprintf(os.Stderr, "contain: %s [y/N] ", question)
 		answer := make(chan string, 1)
 		go func() {
-			line, _ := input.ReadString('\n')
+			line, err := input.ReadString('\n')
+			if err != nil {
+				fmt.Fprintln(os.Stderr) // Ctrl-D echoes no newline
+			}
 			answer <- strings.ToLower(strings.TrimSpace(line))
 		}()
 		select {

@@ -173,11 +173,12 @@ func TestLearnAsks(t *testing.T) {
 	linuxOnly(t)
 	for name, c := range map[string]struct{ keys, want string }{
 		"yes":       {"y\n", `write_paths = \["~/.tool"\]`},
-		"no":        {"\n", "nothing is left to propose"},
+		"no":        {"\n", "declined, and still refused"},
+		"end":       {"\x04", `^ ?\r\ncontain: declined`},
 		"interrupt": {"\x03", "contain: interrupted"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			term := openTerminal(t, "contain", "learn", "--", "sh", "-c", "mkdir -p ~/.tool && touch ~/.tool/x")
+			term := openTerminal(t, "contain", "learn", "--provider", "tool", "--", "sh", "-c", "mkdir -p ~/.tool && touch ~/.tool/x")
 			term.expect(`allow changes in ~/.tool\? \[y/N\]`)
 			term.send(c.keys)
 			term.expect(c.want)
@@ -191,7 +192,7 @@ func TestLearnAsks(t *testing.T) {
 func TestLearnEndsItsGroupOnInterrupt(t *testing.T) {
 	linuxOnly(t)
 	// cat ends only once the background sleep has let go of the pipe.
-	term := openTerminal(t, "sh", "-c", `trap : INT; contain learn --yes -- sh -c 'sleep 600 & echo waiting; wait' 2>&1 | (trap '' INT; cat); echo closed`)
+	term := openTerminal(t, "sh", "-c", `trap : INT; contain learn --yes --provider tool -- sh -c 'sleep 600 & echo waiting; wait' 2>&1 | (trap '' INT; cat); echo closed`)
 	term.expect("waiting")
 	term.send("\x03")
 	term.expect("interrupted(?s:.*)closed")
@@ -212,7 +213,7 @@ func TestCompletion(t *testing.T) {
 			if shell == "fish" {
 				stub = `function contain; echo "got:" $argv; end`
 			}
-			term.send(c.load + "; " + stub + "; touch unique-file; echo load''ed\r")
+			term.send(c.load + "; " + stub + "; touch unique-file; mkdir doctor cargo unusual; echo load''ed\r")
 			term.expect("loaded")
 			for typed, want := range map[string]string{
 				"doc\t":                     "doctor",
@@ -220,6 +221,7 @@ func TestCompletion(t *testing.T) {
 				"learn --with car\t":        "learn --with cargo",
 				"policy --accept-gap=met\t": "policy --accept-gap=metadata",
 				"run --config uniq\t":       "run --config unique-file",
+				"run --root unus\tx":        "run --root unusual/x",
 				"run -- printen\t":          "run -- printenv",
 				"completion z\t":            "completion zsh",
 			} {

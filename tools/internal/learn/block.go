@@ -8,6 +8,7 @@ import (
 )
 
 // block lists the binding's own paths too, because a pasted block replaces them.
+// For the same reason it leaves out an empty write_paths.
 func (s *session) block(n needs) (string, error) {
 	spell := func(paths ...string) []string {
 		short := []string{}
@@ -18,7 +19,7 @@ func (s *session) block(n needs) (string, error) {
 		return slices.Compact(short)
 	}
 	body, err := toml.Marshal(struct {
-		Write  []string `toml:"write_paths"`
+		Write  []string `toml:"write_paths,omitempty"`
 		Create []string `toml:"create_paths,omitempty"`
 	}{spell(append(n.write, s.base.write...)...), spell(append(n.create, s.base.create...)...)})
 	return fmt.Sprintf("[%s]\n%s", toml.Key{"providers", s.Options.Binding.Name}, body), err

@@ -2,19 +2,16 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/ralphint"
-	"github.com/contain/contain/tools/internal/explain"
 	"github.com/contain/contain/tools/internal/term"
 )
 
@@ -27,7 +24,9 @@ type Job struct {
 	Options ralphint.Options // with a ContainmentRoot; its binding's paths are kept
 	Rounds  int              // the most runs before the first success
 	Timeout time.Duration    // for one run
-	Consent func(ctx context.Context, question string) bool
+
+	// Ask gets consent for one grant. Nil accepts each that is not behind a symlink.
+	Ask func(ctx context.Context, question string) bool
 }
 
 // needs is what a run is given beyond the job's own options.
@@ -37,14 +36,16 @@ type session struct {
 	Job
 	places
 	base     needs    // from the binding
-	declined []string // proposals that were turned down
-	made     []string // directories that were missing, parents first
+	accepted []string // proposals
+	declined []string
+	before   map[string]snapshot // the accepted directories that existed already
+	made     []string            // directories that were missing, parents first
 }
 
-// Run returns the config block with which the command succeeds. It reports its
-// progress on stderr.
+// Run returns the config block with which the command succeeds, or "" if it
+// needs nothing new. It reports its progress on stderr.
 func Run(ctx context.Context, job Job) (string, error) {
-	s := &session{Job: job}
+	s := &session{Job: job, before: map[string]snapshot{}}
 	plan, err := ralphint.NewPlan(job.Command, job.Options)
 	if err != nil {
 		return "", err
@@ -61,23 +62,31 @@ func Run(ctx context.Context, job Job) (string, error) {
 	for _, notice := range plan.Notices {
 		term.Say("%s", notice)
 	}
-	term.Say("%s will run several times, always contained, for at most %v each; what it does in the checkout is repeated",
+	term.Say("%s will run several times, always contained, for at most %v each; what it does in the checkout is repeated. "+
+		"Do not use it elsewhere meanwhile: a state directory that learn creates is emptied between trials",
 		term.Quote(job.Command.Args[0]), job.Timeout)
+	s.reportOldStashes()
 
 	found, last, err := s.widen(ctx)
 	if err == nil {
 		found, last, err = s.narrow(ctx, found, last)
 	}
-	if err != nil {
+	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		found = needs{}
 	}
 	s.tidy(found)
-	if total := last.Total(); total > 0 && ctx.Err() == nil {
-		term.Say("not proposed, and still refused: %s", term.Count(total, "change"))
-		last.Print(os.Stderr, term.PaletteFor(os.Stderr))
+	if ctx.Err() == nil {
+		s.listRefused(last.Report)
 	}
 	if err != nil {
 		return "", err
+	}
+	if len(found.write) == 0 {
+		s.reportNoGrant(last)
+		if len(found.create) == 0 {
+			term.Say("there is nothing to add to the config")
+			return "", nil
+		}
 	}
 	return s.block(found)
 }
@@ -94,7 +103,7 @@ func (s *session) widen(ctx context.Context) (needs, outcome, error) {
 		if round == s.Rounds {
 			return n, out, fmt.Errorf("%w in %s; allow more with --rounds", ErrNotLearned, term.Count(round, "round"))
 		}
-		if !s.extend(ctx, &n, out.Report) {
+		if !s.extend(ctx, &n, out.leads) {
 			if ctx.Err() != nil {
 				return n, out, context.Cause(ctx)
 			}
@@ -104,81 +113,10 @@ func (s *session) widen(ctx context.Context) (needs, outcome, error) {
 	}
 }
 
-// extend adds to n what the refusals call for, and reports whether it added anything.
-func (s *session) extend(ctx context.Context, n *needs, report explain.Report) bool {
-	var own, others, shared []string
-	for _, g := range report.Groups {
-		info, err := os.Stat(g.Path)
-		isDir := g.Op == core.OpMkdir || err == nil && info.IsDir()
-		// The command's own directory is known by name, even behind a symlink.
-		named := s.named(s.Options.Binding.Name)
-		i := slices.IndexFunc(named, func(dir string) bool { return within(resolve(dir), g.Path) && (isDir || resolve(dir) != g.Path) })
-		switch dir := s.stateDir(g.Path, isDir); {
-		case g.Op == core.OpMount:
-		case g.Op == core.OpMkdir && s.isShared(g.Path):
-			shared = append(shared, g.Path)
-		case i >= 0 && s.allowed(resolve(named[i])):
-			own = append(own, resolve(named[i]))
-		case dir != "":
-			others = append(others, dir)
-		}
-	}
-	added := false
-	for _, dir := range shared {
-		// A refused mkdir of ~/.local hides what was wanted beneath it.
-		if !slices.Contains(n.create, dir) {
-			term.Say("creating %s, without a grant", s.show(dir))
-			n.create, added = append(n.create, dir), true
-		}
-	}
-	// Another application's directory is the last resort.
-	if added = s.propose(ctx, n, own) || added; added {
-		return true
-	}
-	return s.propose(ctx, n, others)
-}
-
-func (s *session) propose(ctx context.Context, n *needs, dirs []string) (added bool) {
-	for _, dir := range dirs {
-		if slices.Contains(n.write, dir) || slices.Contains(s.base.write, dir) || slices.Contains(s.declined, dir) || ctx.Err() != nil {
-			continue
-		}
-		if s.Consent(ctx, "allow changes in "+s.show(dir)+"?") {
-			n.write, added = append(n.write, dir), true
-		} else {
-			s.declined = append(s.declined, dir)
-		}
-	}
-	return added
-}
-
 // show quotes path for a message, leaving ~ as a shell would want it.
 func (s *session) show(path string) string {
 	if rest, ok := strings.CutPrefix(s.short(path), "~/"); ok {
 		return "~/" + term.Quote(rest)
 	}
 	return term.Quote(path)
-}
-
-// noteMissing records dir and its parents as ours, if they do not exist yet.
-func (s *session) noteMissing(dir string) {
-	if _, err := os.Lstat(dir); errors.Is(err, os.ErrNotExist) && !slices.Contains(s.made, dir) {
-		s.noteMissing(filepath.Dir(dir))
-		s.made = append(s.made, dir)
-	}
-}
-
-// tidy removes the empty directories that we made and n does not need.
-func (s *session) tidy(n needs) {
-	kept := slices.Concat(n.write, n.create)
-	for _, dir := range slices.Backward(s.made) {
-		if info, err := os.Lstat(dir); err == nil && info.IsDir() && !leadsTo(dir, kept) {
-			_ = os.Remove(dir) // fails on a directory that holds anything
-		}
-	}
-}
-
-// leadsTo reports whether dir is one of paths or lies above one.
-func leadsTo(dir string, paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return within(dir, path) })
 }

@@ -1,9 +1,8 @@
 package learn
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -20,10 +19,14 @@ const maxDepth = 3
 func (s *session) narrow(ctx context.Context, n needs, last outcome) (needs, outcome, error) {
 	// Without a grant some providers hang, so do not wait much longer than success took.
 	timeout := min(s.Timeout, (3*last.took + 10*time.Second).Round(time.Second))
-	try := func(trial needs) (outcome, error) {
+	// try adopts a trial that succeeds, if it proves anything.
+	try := func(trial needs, proves func(outcome) bool) (outcome, error) {
+		made := len(s.made)
 		out, err := s.run(ctx, trial, timeout)
-		if out.ok {
+		if out.ok && proves(out) {
 			n, last = trial, out
+		} else {
+			s.unmake(made) // a lock directory left behind would fail every later run
 		}
 		return out, err
 	}
@@ -33,10 +36,12 @@ func (s *session) narrow(ctx context.Context, n needs, last outcome) (needs, out
 	for _, dir := range granted {
 		if err == nil {
 			term.Say("trying without %s", s.show(dir))
-			err = s.dropGrant(dir, n, aside, try)
+			proves := s.proofFor(dir)
+			err = s.dropGrant(dir, n, aside, func(trial needs) (outcome, error) { return try(trial, proves) })
 		}
 	}
-	if err = errors.Join(err, aside.restore()); err != nil {
+	// Where the directories are matters more than why the trials ended.
+	if err = cmp.Or(aside.restore(), err); err != nil {
 		return n, outcome{}, err
 	}
 
@@ -47,12 +52,31 @@ func (s *session) narrow(ctx context.Context, n needs, last outcome) (needs, out
 			n = trial
 		} else if s.isShared(dir) && os.Remove(dir) == nil {
 			term.Say("trying without creating %s", s.show(dir))
-			if _, err := try(trial); err != nil {
+			if _, err := try(trial, always); err != nil {
 				return n, outcome{}, err
 			}
 		}
 	}
 	return n, last, nil
+}
+
+func always(outcome) bool { return true }
+
+// proofFor returns the test of whether success without dir shows it needless. A
+// directory that existed is never set aside, so it keeps what earlier rounds wrote.
+func (s *session) proofFor(dir string) func(outcome) bool {
+	before, existed := s.before[dir]
+	if !existed {
+		return always
+	}
+	now := takeSnapshot(dir)
+	return func(out outcome) bool {
+		proven := before.hidesNothing(now, out.Report)
+		if !proven {
+			term.Say("keeping %s: the trial may have passed only on what earlier rounds wrote there", s.show(dir))
+		}
+		return proven
+	}
 }
 
 // dropGrant tries n without dir, and then with the directories in it that the
@@ -82,41 +106,4 @@ func (s *session) dropGrant(dir string, n needs, aside stash, try func(needs) (o
 
 func without(paths []string, path string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return p == path })
-}
-
-// A stash lists directories that this session made and has moved aside. State
-// left by an earlier round would hide what a first run needs.
-type stash []string
-
-func asideName(dir string) string { return fmt.Sprintf("%s.contain-learn-%d", dir, os.Getpid()) }
-
-func (s *session) setAside(dirs []string) (aside stash, err error) {
-	for _, dir := range dirs {
-		if !slices.Contains(s.made, dir) {
-			continue
-		}
-		if err := os.Rename(dir, asideName(dir)); err != nil {
-			return aside, err
-		}
-		aside = append(aside, dir)
-	}
-	return aside, nil
-}
-
-// clear removes what a trial left in place of the directories.
-func (aside stash) clear() error {
-	for _, dir := range aside {
-		if err := os.RemoveAll(dir); err != nil {
-			return fmt.Errorf("cannot clear %q after a trial: %w; its earlier contents are in %q", dir, err, asideName(dir))
-		}
-	}
-	return nil
-}
-
-func (aside stash) restore() error {
-	err := aside.clear()
-	for _, dir := range aside {
-		err = errors.Join(err, os.Rename(asideName(dir), dir))
-	}
-	return err
 }

@@ -16,8 +16,9 @@ import (
 // An outcome is how one run went.
 type outcome struct {
 	explain.Report
-	ok   bool
-	took time.Duration
+	leads leads
+	ok    bool
+	took  time.Duration
 }
 
 // run runs the command once. An error means that learning cannot go on.
@@ -27,7 +28,11 @@ func (s *session) run(ctx context.Context, n needs, timeout time.Duration) (outc
 	}
 	var tally explain.Tally
 	o := s.Options
-	o.OnNotice, o.OnRefusal = nil, tally.Add
+	finder := newLeadFinder(s.places, o.Binding.Name)
+	o.OnNotice, o.OnRefusal = nil, func(r ralphint.Refusal) {
+		tally.Add(r)
+		finder.add(r.Refusal)
+	}
 	o.Binding = ralphint.Binding{
 		Name:        o.Binding.Name,
 		WritePaths:  append([]string{}, slices.Concat(s.base.write, n.write)...), // nil would mean the built-in paths
@@ -46,7 +51,7 @@ func (s *session) run(ctx context.Context, n needs, timeout time.Duration) (outc
 	}
 	err = process.Wait()
 	killGroup() // a survivor would disturb the next run
-	out := outcome{Report: tally.Take(), ok: err == nil, took: time.Since(began)}
+	out := outcome{Report: tally.Take(), leads: finder.result(), ok: err == nil, took: time.Since(began)}
 	result := "succeeded"
 	switch {
 	case ctx.Err() != nil:
