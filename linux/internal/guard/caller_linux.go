@@ -17,6 +17,7 @@ import (
 type caller struct {
 	seccomp.Notification
 	listener seccomp.Listener
+	*procDirs
 
 	disguise *disguise // nil while the guard acts as itself
 	tgid     int
@@ -42,8 +43,6 @@ func (c *caller) refuse(op core.Op, path string) { c.refusal = &core.Refusal{Op:
 
 // int returns an argument that the kernel reads as a C int.
 func (c *caller) int(arg int) int { return int(int32(c.Args[arg])) }
-
-func (c *caller) proc(name string) string { return "/proc/" + strconv.Itoa(int(c.TID)) + "/" + name }
 
 // read fills buf from the caller's memory as far as that is mapped.
 func (c *caller) read(address uint64, buf []byte) (int, error) {
@@ -78,9 +77,13 @@ func (c *caller) readString(address uint64, limit int) (string, error) {
 }
 
 // pinLink pins what a link in the caller's /proc directory refers to.
-func (c *caller) pinLink(name string) (int, error) {
+func (c *caller) pinLink(entry string) (int, error) {
 	defer c.disguise.lift()()
-	fd, err := c.keep(unix.Open(c.proc(name), unix.O_PATH|unix.O_CLOEXEC, 0))
+	var fd int
+	err := c.look(entry, func(dir int, name string) (err error) {
+		fd, err = c.keep(unix.Openat(dir, name, unix.O_PATH|unix.O_CLOEXEC, 0))
+		return err
+	})
 	switch {
 	case errors.Is(err, unix.ENOENT):
 		return -1, unix.EBADF
@@ -108,10 +111,11 @@ func (c *caller) pinOpenFile(fd int) (int, error) {
 	defer c.disguise.lift()()
 	// The link's mode shows the access mode, and is far cheaper than fdinfo.
 	var link unix.Stat_t
-	if unix.Lstat(c.proc("fd/"+number), &link) == nil && link.Mode&0o600 != 0 {
+	err = c.look("fd/"+number, func(dir int, name string) error { return unix.Fstatat(dir, name, &link, unix.AT_SYMLINK_NOFOLLOW) })
+	if err == nil && link.Mode&0o600 != 0 {
 		return file, nil
 	}
-	if flags, err := strconv.ParseUint(readFields(c.proc("fdinfo/"+number)).get("flags"), 8, 32); err != nil || flags&unix.O_PATH != 0 {
+	if flags, err := strconv.ParseUint(readFields(int(c.TID), "fdinfo/"+number).get("flags"), 8, 32); err != nil || flags&unix.O_PATH != 0 {
 		return -1, unix.EBADF
 	}
 	return file, nil
@@ -125,28 +129,14 @@ func (c *caller) processID() int {
 }
 
 func (c *caller) process() (pid int, name string) {
-	comm, _ := os.ReadFile("/proc/" + strconv.Itoa(c.processID()) + "/comm")
+	comm, _ := os.ReadFile(procPath(c.processID(), "comm"))
 	return c.processID(), strings.TrimSuffix(string(comm), "\n")
 }
 
 // processOf returns the process that a thread belongs to, or 0.
 func processOf(tid int) int {
 	if errors.Is(unix.Tgkill(tid, tid, 0), unix.ESRCH) { // not the leader
-		tid, _ = strconv.Atoi(readFields("/proc/" + strconv.Itoa(tid) + "/status").get("Tgid"))
+		tid, _ = strconv.Atoi(readFields(tid, "status").get("Tgid"))
 	}
 	return tid
-}
-
-// fields is the text of a /proc file with "Name:\tvalue" lines.
-type fields string
-
-func readFields(path string) fields {
-	text, _ := os.ReadFile(path)
-	return "\n" + fields(text)
-}
-
-func (f fields) get(name string) string {
-	_, rest, _ := strings.Cut(string(f), "\n"+name+":\t")
-	value, _, _ := strings.Cut(rest, "\n")
-	return value
 }

@@ -35,7 +35,7 @@ type call struct {
 	descriptor descriptorForm
 	memory     []operand
 
-	// A byLink or byFD call is repeated as its sibling that follows a path.
+	// The call that is made in its place. A byLink or byFD call needs one that follows a path.
 	sibling     uintptr
 	siblingIsAt bool
 }
@@ -59,7 +59,7 @@ var (
 )
 
 var calls = map[string]call{
-	"chmod":     {op: core.OpChmod},
+	"chmod":     {op: core.OpChmod, sibling: unix.SYS_FCHMODAT, siblingIsAt: true},
 	"fchmod":    {op: core.OpChmod, form: byFD, sibling: unix.SYS_FCHMODAT, siblingIsAt: true},
 	"fchmodat":  {op: core.OpChmod, form: byAt},
 	"fchmodat2": {op: core.OpChmod, form: byAt, flags: 3},

@@ -1,8 +1,11 @@
 package guard
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
+	"strconv"
+	"sync"
 
 	"github.com/contain/contain/core"
 	"golang.org/x/sys/unix"
@@ -21,14 +24,14 @@ func (g *Guard) change(c *caller) (int, error) {
 		target, err = c.pinTarget(call)
 	}
 	if err = g.admit(c, call.op, target, err); err == nil {
-		return c.repeat(call, args, ownLink(target.file))
+		return c.repeat(call, args, target.file)
 	}
 	if errors.Is(err, errOpaque) {
 		return 0, err
 	}
 	// The kernel checks some arguments before it looks for the file. Repeating the
 	// call on no file at all shows whether one of those would have ended it.
-	if result, early := c.repeat(call, args, ""); !errors.Is(early, unix.ENOENT) && !errors.Is(early, unix.EBADF) {
+	if result, early := c.repeat(call, args, -1); !errors.Is(early, unix.ENOENT) && !errors.Is(early, unix.EBADF) {
 		c.refusal = nil
 		return result, early
 	}
@@ -70,33 +73,50 @@ func (c *caller) pinTarget(call call) (location, error) {
 	return pinned(c.pinDescriptor(dirfd))
 }
 
-// repeat makes the call with path, which is absolute or empty, as its target.
-func (c *caller) repeat(call call, args [6]uint64, path string) (int, error) {
-	const noDirectory = 1<<32 - 1
-	number, target := c.Number(), c.pointer(append([]byte(path), 0))
-	if call.sibling != 0 {
-		number = call.sibling
+// repeat makes the call on a pinned file, or with -1, on none.
+func (c *caller) repeat(call call, args [6]uint64, file int) (int, error) {
+	number := cmp.Or(call.sibling, c.Number())
+	if call.siblingIsAt {
+		args = [6]uint64{2: args[1], 3: args[2]}
 	}
+	if number == unix.SYS_FCHMODAT && hasFchmodat2() {
+		number, call.flags, args[3] = unix.SYS_FCHMODAT2, 3, 0
+	}
+	if call.flags != 0 {
+		args[call.flags] &^= unix.AT_SYMLINK_NOFOLLOW | unix.AT_EMPTY_PATH
+	}
+	// Each form is the shortest way to the file that the call can take.
+	at, dir, path := call.siblingIsAt || call.form == byAt, file, ""
 	switch {
-	case call.siblingIsAt:
-		args = [6]uint64{noDirectory, target, args[1], args[2]}
-	case call.form == byAt:
-		args[0], args[1] = noDirectory, target
-		if call.flags != 0 {
-			args[call.flags] &^= unix.AT_SYMLINK_NOFOLLOW | unix.AT_EMPTY_PATH
-		}
+	case file < 0:
+	case !at:
+		path = ownLink(file)
+	case call.flags != 0 && call.descriptor < onEmpty:
+		args[call.flags] |= unix.AT_EMPTY_PATH
 	default:
+		dir, path = c.own, strconv.Itoa(file)
+	}
+	if target := c.pointer(append([]byte(path), 0)); at {
+		args[0], args[1] = uint64(uint32(dir)), target
+	} else {
 		args[0] = target
 	}
 	return invoke(number, args)
 }
+
+// hasFchmodat2 is true from Linux 6.6, unless an outer filter hides the call.
+var hasFchmodat2 = sync.OnceValue(func() bool {
+	const everyFlag = 1<<32 - 1
+	_, err := invoke(unix.SYS_FCHMODAT2, [6]uint64{3: everyFlag})
+	return errors.Is(err, unix.EINVAL)
+})
 
 func (g *Guard) ioctl(c *caller) (int, error) {
 	args := c.Args
 	target, err := pinned(c.pinOpenFile(c.int(0)))
 	operand, known := ioctlOperands[uint32(args[1])]
 	if err == nil && !known {
-		c.refuse(core.OpFlags, pathOf(target.file))
+		c.refuse(core.OpFlags, c.pathOf(target.file))
 		return 0, errOpaque
 	}
 	if err == nil {

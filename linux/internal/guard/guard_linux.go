@@ -26,7 +26,9 @@ type Guard struct {
 	Handled   landlock.Rights // what Landlock judges on this kernel
 	OnRefusal func(core.Refusal)
 
-	self *identity // read at the first call, since most commands make none
+	// Set at the first call, since most commands make none.
+	self *identity
+	proc *procDirs
 }
 
 // Serve answers calls until no process is left under the filter.
@@ -48,13 +50,14 @@ func (g *Guard) Serve(listener seccomp.Listener) {
 func (g *Guard) Answer(listener seccomp.Listener) {
 	if g.self == nil {
 		listener.WakeOnSameCPU()
-		g.self = ownIdentity()
+		g.self, g.proc = ownIdentity(), newProcDirs()
 	}
-	c := &caller{listener: listener}
+	c := &caller{listener: listener, procDirs: g.proc}
 	if listener.Receive(&c.Notification) != nil {
 		return // the caller was interrupted or killed
 	}
 	defer c.release()
+	c.turnTo(c.TID)
 
 	act := g.actionFor(c)
 	if act == nil {
@@ -112,7 +115,7 @@ func (g *Guard) admit(c *caller, op core.Op, target location, err error) error {
 		c.refuse(op, "")
 	case err != nil:
 	case !g.Scope.holds(c, target):
-		c.refuse(op, pathOf(target.file))
+		c.refuse(op, c.pathOf(target.file))
 		return errOutside
 	case !c.listener.Pending(&c.Notification):
 		return errOpaque
@@ -128,8 +131,11 @@ func (g *Guard) report(c *caller) {
 	g.OnRefusal(*c.refusal)
 }
 
-// Close releases the guard's scopes.
+// Close releases the guard's descriptors.
 func (g *Guard) Close() {
+	if g.proc != nil {
+		g.proc.close()
+	}
 	g.Scope.Close()
 	g.DataOnly.Close()
 }

@@ -32,10 +32,11 @@ func ownIdentity() *identity {
 	rgid, egid, sgid := unix.Getresgid()
 	groups, _ := unix.Getgroups()
 	effective, permitted, err := capabilities(0)
+	namespace, _ := readLink(unix.AT_FDCWD, "/proc/self/ns/user")
 	return &identity{
 		credentials: credentials{euid, egid, groups, effective},
 		permitted:   permitted,
-		namespace:   readLink(unix.AT_FDCWD, "/proc/self/ns/user"),
+		namespace:   namespace,
 		// Under no_new_privs, exec adds nothing to what the first process had.
 		fixed: err == nil && permitted == 0 && ruid == euid && euid == suid && rgid == egid && egid == sgid,
 	}
@@ -51,13 +52,18 @@ func (id *identity) as(c *caller, f func() error) error {
 	if err != nil {
 		return errOpaque
 	}
-	if readLink(unix.AT_FDCWD, c.proc("ns/user")) != id.namespace {
+	var namespace string
+	_ = c.look("ns/user", func(dir int, name string) (err error) {
+		namespace, err = readLink(dir, name)
+		return err
+	})
+	if namespace != id.namespace {
 		caps = 0 // they count only in the caller's own namespace
 	}
 	if caps == id.caps && caps&overriding == overriding {
 		return f()
 	}
-	status := readFields(c.proc("status"))
+	status := readFields(int(c.TID), "status")
 	uids, gids := numbers(status.get("Uid")), numbers(status.get("Gid"))
 	if len(uids) != 4 || len(gids) != 4 {
 		return errOpaque

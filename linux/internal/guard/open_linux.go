@@ -89,7 +89,7 @@ func (g *Guard) create(c *caller, open openCall, target location) (int, error) {
 	case g.refusesEntry(c, core.OpCreate, target):
 		return -1, errOutside
 	}
-	umask, err := strconv.ParseUint(readFields(c.proc("status")).get("Umask"), 8, 32)
+	umask, err := strconv.ParseUint(readFields(int(c.TID), "status").get("Umask"), 8, 32)
 	if err != nil || !c.listener.Pending(&c.Notification) {
 		return -1, errOpaque
 	}

@@ -23,6 +23,8 @@ type location struct {
 	file int // -1 if the last component does not exist
 	dir  int // holds the last component; only walk finds it
 	base string
+
+	beneath fileInfo // a directory that the walk never left, if one is known
 }
 
 func pinned(file int, err error) (location, error) { return location{file: file, dir: -1}, err }
@@ -59,7 +61,11 @@ func (c *caller) pin(n name) (location, error) {
 		how.Flags |= unix.O_NOFOLLOW
 	}
 	if file, err := c.keep(unix.Openat2(start, n.path, &how)); err == nil {
-		return location{name: n, file: file, dir: -1}, nil
+		found := location{name: n, file: file, dir: -1}
+		if how.Resolve&unix.RESOLVE_BENEATH != 0 {
+			found.beneath = infoOf(start)
+		}
+		return found, nil
 	}
 	found, err := c.walk(n)
 	if err == nil && found.file < 0 {
@@ -86,7 +92,7 @@ func (c *caller) walk(n name) (location, error) {
 			return location{}, unix.EISDIR
 		}
 		if last && errors.Is(err, unix.ENOENT) && !onProc(dir) {
-			return location{n, -1, dir, base}, nil
+			return location{name: n, file: -1, dir: dir, base: base}, nil
 		}
 		if err != nil {
 			return location{}, err
@@ -113,7 +119,7 @@ func (c *caller) walk(n name) (location, error) {
 			return location{}, unix.ENOTDIR
 		}
 		if last {
-			return location{n, file, dir, base}, nil
+			return location{name: n, file: file, dir: dir, base: base}, nil
 		}
 		dir, path = file, rest
 		c.keepOnlyNewest(held)
@@ -153,7 +159,7 @@ func (c *caller) lookup(dir int, base string) (int, error) {
 	}
 	const flags = unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC
 	file, err := c.keep(unix.Openat(dir, base, flags, 0))
-	if errors.Is(err, unix.EACCES) && c.disguise != nil && processDirOf(dir) == c.processID() {
+	if errors.Is(err, unix.EACCES) && c.disguise != nil && c.processDirOf(dir) == c.processID() {
 		defer c.disguise.lift()()
 		return c.keep(unix.Openat(dir, base, flags, 0))
 	}
@@ -186,7 +192,7 @@ func (c *caller) followLink(dir int, base string, link int, last bool) (text str
 			return "", -1, err
 		}
 	}
-	if text = readLink(link, ""); text == "" {
+	if text, _ = readLink(link, ""); text == "" {
 		return "", -1, unix.ENOENT
 	}
 	return text, -1, nil
@@ -195,7 +201,7 @@ func (c *caller) followLink(dir int, base string, link int, last bool) (text str
 // followMagicLink follows a link such as /proc/PID/fd/N. The guard can see into
 // processes that the caller cannot, so from others it takes only named files.
 func (c *caller) followMagicLink(dir int, base string) (int, error) {
-	owner := processDirOf(dir)
+	owner := c.processDirOf(dir)
 	own := owner == c.processID()
 	if own {
 		defer c.disguise.lift()()
@@ -203,15 +209,15 @@ func (c *caller) followMagicLink(dir int, base string) (int, error) {
 		return -1, errOpaque
 	}
 	file, err := c.keep(unix.Openat(dir, base, unix.O_PATH|unix.O_CLOEXEC, 0))
-	if err == nil && !own && nameless(pathOf(file), infoOf(file)) {
+	if err == nil && !own && nameless(c.pathOf(file), infoOf(file)) {
 		return -1, errOpaque
 	}
 	return file, err
 }
 
 // processDirOf returns the process under whose /proc directory dir lies, or 0.
-func processDirOf(dir int) int {
-	_, rest, _ := strings.Cut(pathOf(dir), "/proc/")
+func (c *caller) processDirOf(dir int) int {
+	_, rest, _ := strings.Cut(c.pathOf(dir), "/proc/")
 	number, _, _ := strings.Cut(rest, "/")
 	tid, err := strconv.Atoi(number)
 	if err != nil || !onProc(dir) {

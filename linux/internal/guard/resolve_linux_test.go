@@ -55,8 +55,10 @@ func (m *maze) check(t *testing.T, path string, follow bool) {
 	if !follow {
 		flags |= unix.O_NOFOLLOW
 	}
-	c := &caller{}
+	c := &caller{procDirs: newProcDirs()}
 	c.TID = uint32(os.Getpid())
+	c.turnTo(c.TID)
+	defer c.close()
 	defer c.release()
 	want, wantErr := c.keep(unix.Openat(m.start, path, flags, 0))
 	for _, resolve := range []func(name) (location, error){c.pin, c.walk} {
@@ -70,12 +72,12 @@ func (m *maze) check(t *testing.T, path string, follow bool) {
 		if err != nil {
 			continue
 		}
-		actual := pathOf(want)
+		actual := c.pathOf(want)
 		if strings.HasPrefix(actual, "/proc/") {
 			continue // thread-self depends on which thread ran the control
 		}
 		if !infoOf(got.file).is(infoOf(want)) {
-			t.Fatalf("%q, follow %v: got %q, and the kernel %q", path, follow, pathOf(got.file), actual)
+			t.Fatalf("%q, follow %v: got %q, and the kernel %q", path, follow, c.pathOf(got.file), actual)
 		}
 		if inside := strings.HasPrefix(actual+"/", m.top+"/in/"); m.scope.holds(c, got) != inside {
 			t.Fatalf("%q leads to %q, but holds says %v", path, actual, !inside)

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/contain/contain/linux/internal/landlock"
@@ -28,7 +29,10 @@ func (s *Scope) holds(c *caller, target location) bool {
 	for _, fd := range s.FDs[len(s.infos):] {
 		s.infos = append(s.infos, infoOf(fd))
 	}
-	info, path := infoOf(target.file), pathOf(target.file)
+	if target.beneath.kind == unix.S_IFDIR && slices.Contains(s.infos, target.beneath) {
+		return true // the usual case, a path relative to the root, needs no look in /proc
+	}
+	info, path := infoOf(target.file), c.pathOf(target.file)
 	for i, grant := range s.infos {
 		if grant.is(info) {
 			return true
@@ -38,7 +42,7 @@ func (s *Scope) holds(c *caller, target location) bool {
 		}
 		// A path says where a file is only within the grant's own mount. Any other
 		// might belong to another mount namespace, so it has to be found again.
-		rest, ok := strings.CutPrefix(path, pathOf(s.FDs[i])+"/")
+		rest, ok := strings.CutPrefix(path, c.pathOf(s.FDs[i])+"/")
 		if ok && len(rest)+1 < len(path) && (info.mount == grant.mount || info.unlinked || foundBeneath(c, s.FDs[i], rest, info)) {
 			return true
 		}

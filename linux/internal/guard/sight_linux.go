@@ -16,7 +16,7 @@ func Usable() error {
 	if !seccomp.Supported() {
 		return errors.New("there is no seccomp filter for " + runtime.GOARCH)
 	}
-	if readLink(unix.AT_FDCWD, "/proc/self") != strconv.Itoa(os.Getpid()) {
+	if self, _ := readLink(unix.AT_FDCWD, "/proc/self"); self != strconv.Itoa(os.Getpid()) {
 		return errors.New("/proc is not mounted for this process's PID namespace")
 	}
 	if scope := yamaScope(); scope >= '2' {

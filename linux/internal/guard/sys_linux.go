@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -33,16 +32,10 @@ func invoke(number uintptr, a [6]uint64) (int, error) {
 	}
 }
 
-// ownLink is a path that leads to exactly the file behind fd, even a symlink.
-func ownLink(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }
-
-// pathOf returns where fd is now, or "" if that is longer than PATH_MAX.
-func pathOf(fd int) string { return readLink(unix.AT_FDCWD, ownLink(fd)) }
-
-func readLink(dir int, name string) string {
+func readLink(dir int, name string) (string, error) {
 	var buf [unix.PathMax]byte
-	n, _ := unix.Readlinkat(dir, name, buf[:])
-	return string(buf[:max(n, 0)])
+	n, err := unix.Readlinkat(dir, name, buf[:])
+	return string(buf[:max(n, 0)]), err
 }
 
 // fileInfo is the little that the guard needs from statx. The zero value,

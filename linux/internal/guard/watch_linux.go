@@ -91,7 +91,7 @@ func (g *Guard) watch(c *caller) {
 		}
 	case core.OpMount:
 		if exists {
-			c.refuse(w.op, pathOf(to.file))
+			c.refuse(w.op, c.pathOf(to.file))
 		}
 	default:
 		if exists == (w.op == core.OpRemove) {
@@ -119,7 +119,7 @@ func (g *Guard) watchOpen(c *caller) {
 		}
 	case open.has(unix.O_TMPFILE):
 		if kind == unix.S_IFDIR && !g.Scope.holds(c, target) {
-			c.refuse(core.OpCreate, pathOf(target.file))
+			c.refuse(core.OpCreate, c.pathOf(target.file))
 		}
 	case open.has(unix.O_CREAT | unix.O_EXCL), kind == unix.S_IFDIR, kind == unix.S_IFLNK:
 	case open.writes():
@@ -132,7 +132,7 @@ func (g *Guard) watchOpen(c *caller) {
 func (g *Guard) watchData(c *caller, op core.Op, target location) {
 	judged := op != core.OpTruncate || g.Handled&landlock.Truncate != 0
 	if judged && !g.Scope.holds(c, target) && !g.DataOnly.holds(c, target) {
-		c.refuse(op, pathOf(target.file))
+		c.refuse(op, c.pathOf(target.file))
 	}
 }
 
@@ -155,11 +155,11 @@ func (g *Guard) watchMove(c *caller, w watcher, to location) {
 	switch {
 	case linking && g.refusesEntry(c, core.OpCreate, to):
 	case linking && !g.Scope.holds(c, from):
-		c.refuse(w.op, pathOf(from.file))
+		c.refuse(w.op, c.pathOf(from.file))
 	case !linking && (g.refusesEntry(c, w.op, from) || g.refusesEntry(c, w.op, to)):
 	case g.Handled&landlock.Refer == 0 && !infoOf(from.dir).is(infoOf(to.dir)):
 		// ABI 1 refuses every move between directories.
-		c.refuse(w.op, pathOf(from.file))
+		c.refuse(w.op, c.pathOf(from.file))
 	}
 }
 
@@ -168,7 +168,7 @@ func (g *Guard) refusesEntry(c *caller, op core.Op, target location) bool {
 	if dir, _ := pinned(target.dir, nil); g.Scope.holds(c, dir) {
 		return false
 	}
-	if dir := pathOf(target.dir); dir != "" {
+	if dir := c.pathOf(target.dir); dir != "" {
 		c.refuse(op, path.Join(dir, target.base))
 	} else {
 		c.refuse(op, "")
