@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/contain/contain/core"
@@ -22,7 +23,9 @@ const (
 )
 
 // denial matches a kernel message, less its tag: repeats, process, pid, operation and target.
-var denial = regexp.MustCompile(`(?s)^(?:(\d+) duplicate reports? for )?Sandbox: (.*?)\((\d+)\) deny(?:\(\d+\))? (\S+)(?: (.*))?$`)
+var denial = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^(?:(\d+) duplicate reports? for )?Sandbox: (.*?)\((\d+)\) deny(?:\(\d+\))? (\S+)(?: (.*))?$`)
+})
 
 // operations maps what the profile denies. Seatbelt does not tell mkdir from
 // create, rename from remove or create, or truncate from write.
@@ -94,7 +97,7 @@ func parseMessage(message, tag string) (core.Refusal, int) {
 	if !tagged || message == "" {
 		return core.Refusal{}, 0
 	}
-	match := denial.FindStringSubmatch(message[:len(message)-1])
+	match := denial().FindStringSubmatch(message[:len(message)-1])
 	if match == nil {
 		return core.Refusal{}, 0
 	}

@@ -3,9 +3,9 @@ package darwin
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -30,7 +30,7 @@ const (
 )
 
 func (w *Watcher) start() {
-	w.once.Do(func() { w.tag, w.since = "contain-"+rand.Text(), time.Now() })
+	w.once.Do(func() { w.tag, w.since = fmt.Sprintf("contain-%016x", rand.Uint64()), time.Now() })
 }
 
 // Wrap is [Backend.Wrap], with each refusal tagged for [Watcher.Refusals].

@@ -15,8 +15,10 @@ package keeper
 import (
 	"errors"
 	"os"
+	"runtime/debug"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/contain/contain/linux/internal/confine"
 	"github.com/contain/contain/linux/internal/seccomp"
@@ -71,7 +73,18 @@ type session struct {
 	reports  int   // from the keeper
 	keeperFD int32 // a pidfd
 	listener seccomp.Listener
+	settleAt time.Time // zero unless settle is still due
 	relay
+}
+
+// settleDelay spares the shortest commands the cost of settling.
+const settleDelay = 3 * time.Millisecond
+
+// settle prepares the wrapper for a long wait.
+func (s *session) settle() {
+	s.settleAt = time.Time{}
+	releaseDescriptors()
+	debug.SetGCPercent(25) // the guard makes only garbage, and by default 4 MB of it would stay resident
 }
 
 func (s *session) run() (syscall.WaitStatus, error) {
@@ -93,13 +106,14 @@ func (s *session) run() (syscall.WaitStatus, error) {
 			}
 		case started:
 			s.command, s.listener = int(r.a), seccomp.Listener(r.b)
-			releaseDescriptors()
+			s.settleAt = time.Now().Add(settleDelay)
 		case signalled:
 			s.witness(syscall.Signal(r.a))
 		case stopped:
 			s.mirrorStop(syscall.WaitStatus(r.a).StopSignal())
 		case ended:
 			if survivors := r.b != 0; survivors {
+				s.settle()
 				s.handOver()
 			} else {
 				s.reap()
@@ -118,7 +132,14 @@ func (s *session) next() (report, bool) {
 			{Fd: int32(s.signals), Events: unix.POLLIN},
 			{Fd: int32(s.listener), Events: unix.POLLIN},
 		}
-		if _, err := unix.Poll(fds[:], -1); err != nil {
+		timeout := -1
+		if !s.settleAt.IsZero() {
+			if timeout = int(time.Until(s.settleAt).Milliseconds()); timeout <= 0 {
+				s.settle()
+				continue
+			}
+		}
+		if _, err := unix.Poll(fds[:], timeout); err != nil {
 			continue // interrupted
 		}
 		switch {

@@ -118,14 +118,18 @@ func (pt part) assemble(abi *arch.Info, native bool) ([]bpf.Instruction, error) 
 	if err != nil {
 		return nil, err
 	}
-	if len(body) >= math.MaxUint8 {
+	const nrOffset, archOffset, addressOffset = 0, 4, 8 // in struct seccomp_data
+	body = slices.Insert(body, 0, bpf.Instruction(bpf.LoadAbsolute{Off: nrOffset, Size: 4}))
+	if !native {
+		// An idle read of a value that varies ends the kernel's trial runs early; see search.
+		body = slices.Insert(body, 0, bpf.Instruction(bpf.LoadAbsolute{Off: addressOffset, Size: 4}))
+	}
+	if len(body) > math.MaxUint8 {
 		return nil, errors.New("part is too long to jump over")
 	}
-	const nrOffset, archOffset = 0, 4 // in struct seccomp_data
 	return append([]bpf.Instruction{
 		bpf.LoadAbsolute{Off: archOffset, Size: 4},
-		bpf.JumpIf{Cond: bpf.JumpEqual, Val: uint32(abi.ID), SkipFalse: uint8(len(body) + 1)},
-		bpf.LoadAbsolute{Off: nrOffset, Size: 4},
+		bpf.JumpIf{Cond: bpf.JumpEqual, Val: uint32(abi.ID), SkipFalse: uint8(len(body))},
 	}, body...), nil
 }
 
