@@ -20,7 +20,7 @@ import (
 
 // roles are the programs that this test binary plays, given "--role NAME ARG...".
 var roles = map[string]func(args []string){
-	"describe": describe, "signals": printSignals, "die": dieBy, "shell": actAsShell,
+	"describe": describe, "signals": printSignals, "die": dieBy, "shell": actAsShell, "host": actAsHost,
 }
 
 func TestMain(m *testing.M) {
@@ -69,6 +69,7 @@ const (
 	bare      mode = "bare"
 	guarded   mode = "guarded"
 	unguarded mode = "unguarded"
+	hosted    mode = "hosted" // through Start, in a process of its own
 )
 
 func (s site) policy(m mode) core.Policy {
@@ -80,8 +81,11 @@ func (s site) policy(m mode) core.Policy {
 }
 
 func (s site) argv(m mode, argv ...string) []string {
-	if m == bare {
+	switch m {
+	case bare:
 		return argv
+	case hosted:
+		return role("host", append([]string{s.root}, argv...)...)
 	}
 	name, args, err := Backend{}.Wrap(s.policy(m), argv[0], argv[1:])
 	return must(slices.Concat([]string{name}, args), err)

@@ -35,7 +35,7 @@ const writeBoth = `true >"$1"; true >"$2"; exit 0`
 // lock in boundary.exec removed, a large share of these launches escape.
 func TestNoLaunchEscapes(t *testing.T) {
 	padding := slices.Repeat([]string{"x"}, times(20000, 2000))
-	inEveryMode(t, func(t *testing.T, s site, m mode) {
+	stress := func(t *testing.T, s site, m mode) {
 		launches := times(150, 4)
 		inParallel(launches, func(i int) {
 			argv := []string{"/bin/sh", "-c", writeBoth, "sh", fmt.Sprint(s.root, "/", i), fmt.Sprint(s.outside, "/", i)}
@@ -52,7 +52,16 @@ func TestNoLaunchEscapes(t *testing.T) {
 		if in, out := len(must(os.ReadDir(s.root))), len(must(os.ReadDir(s.outside))); in != launches || out != escapes {
 			t.Errorf("of %d launches, %d wrote inside and %d outside", launches, in, out)
 		}
-	})
+	}
+	inEveryMode(t, stress)
+	t.Run(string(hosted), func(t *testing.T) { stress(t, newSite(t), hosted) })
+}
+
+// actAsHost runs a command through Start. The first argument is the root.
+func actAsHost(args []string) {
+	cmd := exec.Command(args[1], args[2:]...)
+	must(0, Start(must(core.NewPolicy(args[0])), cmd, Options{}))
+	must(0, cmd.Wait())
 }
 
 // restrictedThreads counts those with no_new_privs, which every launch sets.

@@ -33,9 +33,9 @@ const (
 
 // The slowest guests come first.
 var guests = []guest{
+	{name: "6.1-arm64", arch: arm64, abi: 2, lacks: lacks61, passes: []pass{suite(1), unitTests(1)}},
 	{name: "6.1", arch: amd64, abi: 2, lacks: lacks61, passes: everyScope},
 	{name: "6.12", arch: amd64, series: "-6.12", abi: 6, lacks: lacks612, passes: everyScope},
-	{name: "6.1-arm64", arch: arm64, abi: 2, lacks: lacks61, passes: []pass{suite(1), unitTests(1)}},
 	{name: "no-landlock", arch: amd64, cmdline: "lsm=yama", passes: []pass{suiteOnly(0, "^TestMachine")}},
 }
 

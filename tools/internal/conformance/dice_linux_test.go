@@ -133,7 +133,8 @@ func (d *dice) sys(name string, nr int, args ...any) error { return second(d.cal
 func (d *dice) open(name string, nr int, args ...any) error {
 	fd, err := d.call(name, nr, args)
 	if err == nil {
-		d.last += fmt.Sprintf(" = flags %#x, cloexec %d, mode %s,", must(unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0)),
+		// The guard opens a pinned file through a link, so O_NOFOLLOW, spent by then, does not show.
+		d.last += fmt.Sprintf(" = flags %#x, cloexec %d, mode %s,", must(unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0))&^unix.O_NOFOLLOW,
 			must(unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)), inspect(procFD(fd), true).Mode)
 	}
 	return closing(fd, err)
