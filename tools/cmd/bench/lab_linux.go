@@ -69,10 +69,14 @@ type starter func(*exec.Cmd) error
 
 var bare starter = (*exec.Cmd).Start
 
-func contained(root string) starter {
-	policy := must(core.NewPolicy(root))
+func contained(root string, gaps ...core.Gap) starter {
+	policy := must(must(core.NewPolicy(root)).Accept(gaps...))
 	return func(cmd *exec.Cmd) error { return linux.Start(policy, cmd, linux.Options{}) }
 }
+
+const withoutGuard = "The same without the guard"
+
+func unguarded(root string) starter { return contained(root, core.GapMetadata, core.GapTruncate) }
 
 func (start starter) time(cmd *exec.Cmd) time.Duration {
 	begin := time.Now()

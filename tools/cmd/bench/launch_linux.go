@@ -28,14 +28,16 @@ func (l *lab) launches() []result {
 		l.launch(bare, root, "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--bind", root, root, nothing),
 		l.launch(bare, large, l.bin("contain"), "run", "--", nothing),
 		l.launch(bare, root, helper, "--root", root, "--accept-gap=metadata", "--accept-gap=truncate", "--", nothing),
+		l.launch(unguarded(root), root, nothing),
 	)
 	for i, name := range []string{"bare", "linux.Start", "minimal Go program", "contain-helper", "contain run", "bubblewrap"} {
 		l.bars = append(l.bars, bar{name, float64(m[i]) / float64(m[0]), i == 1 || i == 3 || i == 4})
 	}
 	return []result{
 		ratio("`linux.Start`, to bare `exec.Cmd`", m[1], m[0], 1.25),
+		ratio(withoutGuard, m[8], m[0], 0),
 		ratio("`contain-helper`, to the minimal Go program", m[3], m[2], 1.15),
-		ratio("The same without the guard", m[7], m[2], 0),
+		ratio(withoutGuard, m[7], m[2], 0),
 		ratio("`contain run`, to bubblewrap", m[4], m[5], 0.8),
 		ratio("`contain run` in 10,000 files, to 1,000", m[6], m[4], 0),
 	}
@@ -43,7 +45,7 @@ func (l *lab) launches() []result {
 
 func (l *lab) sandboxRuntime() []result {
 	home, root := l.dir(l.disk, "srt"), l.dir(l.disk, "empty")
-	install := l.command(home, "npm", "install", "--prefix", home, "--ignore-scripts", "--loglevel=error", sandboxRuntimePkg)
+	install := l.command(home, "npm", "install", "--prefix", home, "--ignore-scripts", "--loglevel=error", "--no-update-notifier", sandboxRuntimePkg)
 	install.Env = os.Environ()
 	check(install.Run())
 	type lists map[string][]string

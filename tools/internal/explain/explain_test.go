@@ -35,3 +35,15 @@ func TestAMillionRefusalsStayBoundedAndAreAllCounted(t *testing.T) {
 		t.Errorf("events count %d refusals (%v), or Take left some", recorded, err)
 	}
 }
+
+func TestARecursiveChangeGetsOneFix(t *testing.T) {
+	var tally Tally
+	for _, path := range []string{"/srv/a/b/f", "/srv/a/b", "/srv/a", "/srv/ab"} {
+		tally.Add(ralphint.Refusal{Refusal: core.Refusal{Op: core.OpChmod, Path: path, Process: "p"}, Fix: ralphint.Fix{Grant: path}})
+	}
+	var text strings.Builder
+	tally.Take().Print(&text, false)
+	if got := text.String(); strings.Count(got, "chmod") != 4 || strings.Count(got, "--write") != 2 {
+		t.Errorf("want four changes and two fixes, got:\n%s", got)
+	}
+}

@@ -3,6 +3,8 @@ package explain
 import (
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/contain/contain/ralphint"
@@ -36,7 +38,7 @@ func (r Report) Print(w io.Writer, colour term.Palette) (cut bool) {
 	var fixes []ralphint.Fix
 	rows := map[ralphint.Fix][]Group{}
 	hidden := r.Overflow
-	for _, g := range r.Groups {
+	for _, g := range shareGrants(r.Groups) {
 		if rows[g.Fix] == nil && len(fixes) < maxFixes {
 			fixes = append(fixes, g.Fix)
 		} else if rows[g.Fix] == nil || len(rows[g.Fix]) == maxRowsPerFix {
@@ -61,6 +63,24 @@ func (r Report) Print(w io.Writer, colour term.Palette) (cut bool) {
 	}
 	_, _ = io.WriteString(w, out.String())
 	return hidden > 0
+}
+
+// shareGrants gives each group the widest proposed grant that covers its own,
+// so that a recursive change gets one fix. A fix with a note stays as it is.
+func shareGrants(groups []Group) []Group {
+	proposed := map[ralphint.Fix]bool{}
+	for _, g := range groups {
+		proposed[g.Fix] = true
+	}
+	groups = slices.Clone(groups)
+	for i, g := range groups {
+		for dir := g.Fix.Grant; g.Fix.Note == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if fix := (ralphint.Fix{Grant: dir}); dir != "" && proposed[fix] {
+				groups[i].Fix = fix
+			}
+		}
+	}
+	return groups
 }
 
 func describe(fix ralphint.Fix, colour term.Palette) string {
