@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/linux/internal/thread"
 )
 
 // hooked records that this program would act as the helper if it were re-invoked.
@@ -117,6 +118,7 @@ func (b *boundary) exec(program string, args, env []string) error {
 	// Landlock binds one thread, and execve keeps only the thread that calls it.
 	// Without the lock, the goroutine can move to a free thread in between.
 	runtime.LockOSThread()
+	thread.InheritDeathSignal()
 	if _, failure := b.Enter(); failure.Errno != 0 {
 		return b.explain(failure)
 	}

@@ -5,11 +5,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/contain/contain/linux/internal/thread"
 	"golang.org/x/sys/unix"
 )
 
@@ -42,12 +44,28 @@ func TestArgumentsEnvironmentAndDescriptorsPassThrough(t *testing.T) {
 	}
 }
 
-func TestLimitsAndIgnoredHangupPassThrough(t *testing.T) {
+func TestLimitsAndIgnoredSignalsPassThrough(t *testing.T) {
 	inEveryMode(t, func(t *testing.T, s site, m mode) {
-		inner := s.argv(m, "/bin/sh", "-c", `kill -HUP $$; ulimit -Sn; umask`)
-		out, err := exec.Command("/bin/sh", append([]string{"-c", `trap "" HUP; ulimit -Sn 200; umask 0027; exec "$@"`, "sh"}, inner...)...).Output()
-		if err != nil || string(out) != "200\n0027\n" {
+		inner := s.argv(m, "/bin/sh", "-c", `kill -HUP $$; kill -INT $$; kill -TSTP $$; chmod 700 . && ulimit -Sn; umask`)
+		outer := exec.Command("/bin/sh", append([]string{"-c", `trap "" HUP INT TSTP; ulimit -Sn 12; umask 0027; exec "$@"`, "sh"}, inner...)...)
+		outer.Dir = s.root
+		if out, err := outer.Output(); err != nil || string(out) != "12\n0027\n" {
 			t.Errorf("got %q, %v", out, err)
+		}
+	})
+}
+
+// The memory limit and the arguments move the helper off its main thread.
+func TestPdeathsigPassesThrough(t *testing.T) {
+	inEveryMode(t, func(t *testing.T, s site, m mode) {
+		for range times(10, 1) {
+			cmd := s.command(m, append([]string{"/bin/sh", "-c", "echo $$; read line"}, slices.Repeat([]string{"x"}, 4000)...)...)
+			cmd.Env, cmd.SysProcAttr = []string{"GOMEMLIMIT=1MiB"}, &syscall.SysProcAttr{Pdeathsig: unix.SIGKILL}
+			must(cmd.StdinPipe())
+			up := make(chan string)
+			thread.Go(func() { up <- converse(t, cmd).next() })
+			command := must(strconv.Atoi(<-up))
+			eventually(t, "the command has died with the thread that started it", func() bool { return gone(command) })
 		}
 	})
 }

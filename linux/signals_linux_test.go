@@ -83,7 +83,31 @@ func TestKillingTheWrapperKillsTheCommand(t *testing.T) {
 		cmd, _, command := startListener(t, s, m)
 		check(t, cmd.Process.Kill())
 		eventually(t, "the command is gone", func() bool { return gone(command) })
+
+		cmd, _, command = startListener(t, s, m, "in a group of its own")
+		check(t, unix.Kill(-cmd.Process.Pid, unix.SIGKILL))
+		eventually(t, "a command that left the group is gone", func() bool { return gone(command) })
 	})
+}
+
+func TestTheWrapperWakesWhenAStoppedCommandEnds(t *testing.T) {
+	inEveryMode(t, func(t *testing.T, s site, m mode) {
+		for round := range times(40, 4) {
+			cmd := s.command(m, "/bin/sh", "-c", "echo $$; kill -STOP $$")
+			command := must(strconv.Atoi(converse(t, cmd).next()))
+			eventually(t, "the command has stopped", func() bool { return state(command) == "T" })
+			check(t, unix.Kill(command, []syscall.Signal{unix.SIGCONT, unix.SIGKILL}[round%2]))
+			eventually(t, "the wrapper has ended", func() bool { return gone(cmd.Process.Pid) })
+		}
+	})
+}
+
+// As in `pkill -P $pid; kill $pid`.
+func TestAnotherSendersSignalToTheKeeperCancelsNothing(t *testing.T) {
+	cmd, out, command := startListener(t, newSite(t), guarded)
+	check(t, exec.Command("/bin/sh", "-c", `read _ _ _ keeper _ </proc/$0/stat; kill -USR1 $keeper`, strconv.Itoa(command)).Run())
+	check(t, cmd.Process.Signal(unix.SIGUSR1))
+	out.expect("SIGUSR1")
 }
 
 // actAsShell runs a foreground job, and resumes it as fg does whenever it stops.

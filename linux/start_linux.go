@@ -2,6 +2,7 @@ package linux
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -19,7 +20,8 @@ import (
 // The command is started from a restricted thread that then ends, so the rest
 // of this process stays free. The guard runs in this process until the command
 // and all its descendants are gone. If this process exits first they stay
-// contained, but chmod and its kin fail with ENOSYS, inside the policy too.
+// contained, but chmod and its kin fail with ENOSYS, inside the policy too. With
+// OnRefusal set, so does every other change.
 func Start(p core.Policy, cmd *exec.Cmd, o Options) error {
 	b, err := newBoundary(p, o, descriptors(cmd.Stdout, cmd.Stderr)...)
 	if err != nil {
@@ -47,7 +49,7 @@ func Start(p core.Policy, cmd *exec.Cmd, o Options) error {
 			}
 		}()
 		if err := cmd.Start(); err != nil {
-			started <- startError(err)
+			started <- startError(cmd, err)
 			return
 		}
 		pid, tied := cmd.Process.Pid, cmd.SysProcAttr != nil && cmd.SysProcAttr.Pdeathsig != 0
@@ -81,12 +83,19 @@ func commandError(cmd *exec.Cmd) error {
 	return cmd.Err
 }
 
-func startError(err error) error {
+// startError finds the cause of err. os/exec blames the program for any step in the child.
+func startError(cmd *exec.Cmd, err error) error {
 	var pathErr *fs.PathError
-	if errors.As(err, &pathErr) && pathErr.Op == "fork/exec" {
-		return execError(pathErr.Path, pathErr.Err)
+	if !errors.As(err, &pathErr) || pathErr.Op != "fork/exec" {
+		return err
 	}
-	return err
+	if attr := cmd.SysProcAttr; attr != nil && (attr.UidMappings != nil || attr.GidMappings != nil) {
+		return fmt.Errorf("%w: id mappings cannot be written from inside the boundary; use Backend.Wrap", core.ErrContainmentUnavailable)
+	}
+	if dirErr := unix.Access(cmd.Dir+"/.", unix.X_OK); cmd.Dir != "" && dirErr != nil {
+		return &fs.PathError{Op: "chdir", Path: cmd.Dir, Err: dirErr}
+	}
+	return execError(pathErr.Path, pathErr.Err)
 }
 
 // awaitExit waits for the child to end, and leaves it for cmd.Wait to collect.

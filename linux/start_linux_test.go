@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -21,6 +22,10 @@ func TestStartTellsTheCommandsFaultFromTheBoundarys(t *testing.T) {
 	cmd := exec.Command("/bin/sh", "-c", "true")
 	if err := Start(core.Policy{}, cmd, Options{}); !errors.Is(err, core.ErrZeroPolicy) || cmd.Process != nil {
 		t.Errorf("zero policy: got %v", err)
+	}
+	cmd.Dir, cmd.SysProcAttr = s.root+"/absent", &syscall.SysProcAttr{}
+	if err := Start(s.policy(guarded), cmd, Options{}); core.ExitCode(err) != 125 || !strings.Contains(err.Error(), cmd.Dir) {
+		t.Errorf("missing directory: got %v", err)
 	}
 }
 
@@ -65,5 +70,24 @@ func TestGuardFollowsARenamedRoot(t *testing.T) {
 	_ = cmd.Wait()
 	if old, usurper := must(os.Stat(moved+"/f")).Mode(), must(os.Stat(s.root+"/f")).Mode(); old != 0o600 || usurper == 0o600 {
 		t.Errorf("the file in the root is %v, and the one that took its name is %v", old, usurper)
+	}
+}
+
+func TestTheCommandStaysContainedWhenItsHostIsGone(t *testing.T) {
+	s := newSite(t)
+	check(t, os.WriteFile(s.root+"/f", nil, 0o644))
+	host := s.command(hosted, "/bin/sh", "-c", `echo up; read line; echo >"$0/new"; echo >new; chmod 600 f; echo done`, s.outside)
+	input, release, err := os.Pipe()
+	check(t, err)
+	defer input.Close()
+	host.Stdin = input
+	out := converse(t, host)
+	out.expect("up")
+	check(t, host.Process.Kill())
+	_ = host.Wait()
+	check(t, release.Close())
+	out.expect("done")
+	if mode := must(os.Stat(s.root + "/f")).Mode(); exists(s.outside+"/new") || !exists(s.root+"/new") || mode == 0o600 {
+		t.Errorf("wrote outside: %v; inside: %v; mode %v", exists(s.outside+"/new"), exists(s.root+"/new"), mode)
 	}
 }

@@ -60,6 +60,7 @@ func TestNoLaunchEscapes(t *testing.T) {
 // actAsHost runs a command through Start. The first argument is the root.
 func actAsHost(args []string) {
 	cmd := exec.Command(args[1], args[2:]...)
+	cmd.Stdin, cmd.Stdout = os.Stdin, os.Stdout
 	must(0, Start(must(core.NewPolicy(args[0])), cmd, Options{}))
 	must(0, cmd.Wait())
 }
@@ -79,18 +80,23 @@ func TestParallelStartsLeakNothing(t *testing.T) {
 	const policies = 16
 	launches := times(10000, 64)
 	free := t.TempDir()
-	var roots []string
+	var grants []string
 	var bounds []core.Policy
 	for i := range policies {
+		// Each launch writes in its own grant, and tries its neighbour's.
 		s := newSite(t)
-		roots, bounds = append(roots, s.root), append(bounds, s.policy([]mode{guarded, guarded, guarded, unguarded}[i%4]))
+		gaps := s.policy([]mode{guarded, guarded, guarded, unguarded}[i%4]).AcceptedGaps()
+		grants, bounds = append(grants, s.outside), append(bounds, must(must(core.NewPolicy(s.root, core.Grant{Path: s.outside})).Accept(gaps...)))
 	}
 	descriptors := func() int { return len(must(os.ReadDir("/proc/self/fd"))) }
 	before := descriptors()
 
 	inParallel(launches, func(i int) {
-		own, neighbours := roots[i%policies], roots[(i+1)%policies]
-		cmd := exec.Command("/bin/sh", "-c", writeBoth, "sh", fmt.Sprint(own, "/own", i), fmt.Sprint(neighbours, "/stray", i))
+		own, neighbours, script := grants[i%policies], grants[(i+1)%policies], writeBoth
+		if i%5 == 0 { // a guard opens more descriptors once it is called
+			script = `true >"$1"; chmod 600 "$1" "$1" || exit; ` + script
+		}
+		cmd := exec.Command("/bin/sh", "-c", script, "sh", fmt.Sprint(own, "/own", i), fmt.Sprint(neighbours, "/stray", i))
 		err := Start(bounds[i%policies], cmd, Options{})
 		if err == nil {
 			err = cmd.Wait()
@@ -107,10 +113,10 @@ func TestParallelStartsLeakNothing(t *testing.T) {
 		}
 	})
 
-	for _, root := range roots {
-		entries := must(os.ReadDir(root))
+	for _, grant := range grants {
+		entries := must(os.ReadDir(grant))
 		if strays := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), "stray") }); strays || len(entries) != launches/policies {
-			t.Errorf("a root has %d files, want %d; another launch's among them: %v", len(entries), launches/policies, strays)
+			t.Errorf("a grant has %d files, want %d; another launch's among them: %v", len(entries), launches/policies, strays)
 		}
 	}
 	eventually(t, "every descriptor is closed", func() bool { return descriptors() <= before })

@@ -19,7 +19,7 @@ import (
 // as soon as cmd has ended. Clean up, and then call [Exit].
 //
 // Only cmd's Path, Args and Env count. The command gets this process's directory
-// and descriptors, and this process gives up all of them but standard error.
+// and descriptors, and this process soon gives up all of them but standard error.
 // Signals reach the command once, and this process stops when the command does.
 // A detached process serves whatever the command leaves running, so main must
 // begin with [MaybeRunHelper]. Call Supervise once in a process.

@@ -118,7 +118,7 @@ func (m mechanism) noGuard(cause string) error {
 // explain turns a failure to enter the boundary into advice.
 func (m mechanism) explain(f confine.Failure) error {
 	switch {
-	case f.Step == confine.Fork:
+	case f.Step == confine.Fork, f.Errno == unix.EMFILE:
 		return fmt.Errorf("cannot start a process: %w", f.Errno)
 	case f.Step == confine.Seccomp && f.Errno == unix.EBUSY:
 		return m.noGuard("the one seccomp listener is taken (by an outer contain, or WSL's mirrored networking)")

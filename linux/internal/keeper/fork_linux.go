@@ -4,12 +4,10 @@ package keeper
 // runtime. They must not allocate, grow the stack or write a pointer.
 
 import (
-	"os"
 	"syscall"
 	"unsafe"
 
 	"github.com/contain/contain/linux/internal/confine"
-	"github.com/contain/contain/linux/internal/seccomp"
 	"golang.org/x/sys/unix"
 )
 
@@ -25,77 +23,12 @@ type report struct{ kind, a, b int32 }
 const (
 	failed    = iota // a: step, b: errno
 	started          // a: pid, b: listener
-	signalled        // a: signal
+	signalled        // a: signal, b: sender
 	stopped          // a: wait status
-	ended            // a: wait status, b: 1 if the keeper still has children
+	resumed
+	ended // a: wait status, b: 1 if the keeper still has children
 	detached
 )
-
-// A plan holds all that the forks need, prepared while Go still works.
-type plan struct {
-	restriction        *confine.Restriction
-	path, self, root   *byte
-	name               *byte
-	args, env, server  **byte
-	ownArgs            []byte
-	ignored, mask, all signalSet
-	wrapper, reports   uintptr
-
-	// What fork leaves for the wrapper.
-	keeper uintptr
-	pidfd  int32
-	errno  syscall.Errno
-
-	// The forks' variables, kept off the small stack that nosplit allows.
-	command           uintptr
-	listener          seccomp.Listener
-	failure           confine.Failure
-	ended, serving    bool
-	status, survivors int32
-	report            report
-	action            sigaction
-}
-
-func newPlan(job Job) (p *plan, err error) {
-	constant := func(s string) *byte { return unsafe.StringData(s) }
-	p = &plan{
-		restriction: job.Restriction, wrapper: uintptr(os.Getpid()), ownArgs: ownArgs(), all: ^signalSet(0),
-		self: constant("/proc/self/exe\x00"), root: constant("/\x00"), name: constant(keeperName),
-	}
-	if p.path, err = syscall.BytePtrFromString(job.Path); err != nil {
-		return nil, err
-	}
-	if p.args, err = cStrings(job.Args); err != nil {
-		return nil, err
-	}
-	if p.env, err = cStrings(job.Env); err != nil {
-		return nil, err
-	}
-	p.server, err = cStrings(job.ServerArgs)
-	return p, err
-}
-
-func cStrings(list []string) (**byte, error) {
-	pointers, err := syscall.SlicePtrFromStrings(list)
-	return unsafe.SliceData(pointers), err
-}
-
-const keeperName = "keeper\x00"
-
-// ownArgs returns the memory behind /proc/self/cmdline, if os.Args still points there.
-func ownArgs() []byte {
-	if len(os.Args) < 2 || os.Args[0] == "" {
-		return nil
-	}
-	first, size := unsafe.StringData(os.Args[0]), uintptr(0)
-	for _, arg := range os.Args {
-		if arg != "" && uintptr(unsafe.Pointer(unsafe.StringData(arg))) != uintptr(unsafe.Pointer(first))+size {
-			return nil
-		}
-		size += uintptr(len(arg)) + 1
-	}
-	return unsafe.Slice(first, size-1)
-}
 
 // fork starts the keeper, with every signal blocked. All three processes share
 // one descriptor table until they exec, which is how the listener gets here.
@@ -169,6 +102,9 @@ func (p *plan) become() {
 		setAction(sig, &p.action, nil)
 	}
 	setMask(unix.SIG_SETMASK, &p.mask, nil)
+	do(unix.SYS_PRLIMIT64, 0, unix.RLIMIT_NOFILE, uintptr(unsafe.Pointer(&p.fileLimit)))
+	// A SIGKILL to the group must reach a command that has left it.
+	do(unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0)
 	p.failure.Step = confine.Exec
 	_, p.failure.Errno = sys(unix.SYS_EXECVE, uintptr(unsafe.Pointer(p.path)), uintptr(unsafe.Pointer(p.args)), uintptr(unsafe.Pointer(p.env)), 0)
 }
@@ -180,15 +116,26 @@ func (p *plan) become() {
 //go:norace
 //go:nocheckptr
 func (p *plan) awaitChild() bool {
-	for !p.ended || p.survivors != 0 {
-		sig, errno := sys(unix.SYS_RT_SIGTIMEDWAIT, uintptr(unsafe.Pointer(&p.all)), 0, 0, sigsetSize)
+	for !p.ended || p.survivors != 0 || p.waking {
+		timeout := uintptr(0)
+		if p.waking {
+			timeout = uintptr(unsafe.Pointer(&p.wakeInterval))
+		}
+		sig, errno := sys(unix.SYS_RT_SIGTIMEDWAIT, uintptr(unsafe.Pointer(&p.all)), uintptr(unsafe.Pointer(&p.signal)), timeout, sigsetSize)
 		switch parent, _ := sys(unix.SYS_GETPPID, 0, 0, 0, 0); {
-		case errno != 0:
 		case parent != p.wrapper:
 			if !p.ended { // the wrapper stands for the command, so they die together
 				do(unix.SYS_KILL, p.command, uintptr(unix.SIGKILL), 0)
 			}
 			return false
+		case errno == unix.EAGAIN:
+			// Whoever woke or killed the command may not know that the wrapper stopped
+			// with it, or is about to. Once it has read the news, it is awake.
+			do(unix.SYS_IOCTL, p.reports, unix.TIOCINQ, uintptr(unsafe.Pointer(&p.unread)))
+			if p.waking = p.unread != 0; p.waking {
+				do(unix.SYS_KILL, p.wrapper, uintptr(unix.SIGCONT), 0)
+			}
+		case errno != 0:
 		case p.ended:
 			if p.serving = sig == uintptr(sigServe); p.serving {
 				return false
@@ -196,7 +143,7 @@ func (p *plan) awaitChild() bool {
 		case sig == uintptr(unix.SIGCHLD):
 			return true
 		default:
-			p.send(signalled, int32(sig), 0)
+			p.send(signalled, int32(sig), p.signal.sender)
 		}
 	}
 	return false
@@ -222,12 +169,13 @@ func (p *plan) reap() {
 			return
 		case pid != p.command:
 		case p.status == continuedStatus:
-			// Whoever woke the command may not know that the wrapper stopped with it.
-			do(unix.SYS_KILL, p.wrapper, uintptr(unix.SIGCONT), 0)
+			p.stopped, p.waking = false, true
+			p.send(resumed, 0, 0)
 		case p.status&0xff == stoppedMark:
+			p.stopped, p.waking = true, false
 			p.send(stopped, p.status, 0)
 		default:
-			p.ended, final = true, p.status
+			p.ended, final, p.waking = true, p.status, p.waking || p.stopped
 		}
 	}
 }

@@ -59,7 +59,6 @@ func Run(job Job) (syscall.WaitStatus, error) {
 		return 0, err
 	}
 	defer obeyTerminal()
-	restoreFileLimit()
 	if plan.fork(); plan.errno != 0 {
 		return 0, confine.Failure{Step: confine.Fork, Errno: plan.errno}
 	}
@@ -108,7 +107,7 @@ func (s *session) run() (syscall.WaitStatus, error) {
 			s.command, s.listener = int(r.a), seccomp.Listener(r.b)
 			s.settleAt = time.Now().Add(settleDelay)
 		case signalled:
-			s.witness(syscall.Signal(r.a))
+			s.witness(syscall.Signal(r.a), r.b)
 		case stopped:
 			s.mirrorStop(syscall.WaitStatus(r.a).StopSignal())
 		case ended:
@@ -217,7 +216,3 @@ func nullify(fds ...int) {
 	}
 	_ = unix.Close(null)
 }
-
-// restoreFileLimit undoes the Go runtime's raising of RLIMIT_NOFILE. Only
-// package syscall knows the old value, and sets it on any attempt to exec.
-func restoreFileLimit() { _ = syscall.Exec("", nil, nil) }

@@ -20,17 +20,29 @@ const stops signalSet = 1<<(unix.SIGTSTP-1) | 1<<(unix.SIGTTIN-1) | 1<<(unix.SIG
 // A relay passes on the signals that reached the wrapper but not the command.
 type relay struct {
 	keeper, command int
-	signals         int                       // the pipe from the handler
-	waiting         []question                // for the keeper's answers to sigSync
-	sighted         [lastSignal + 1]time.Time // when the keeper last got each signal
-	stopDeferred    syscall.Signal            // a stop that a waiting SIGCONT may yet undo
+	signals         int                      // the pipe from the handler
+	waiting         []question               // for the keeper's answers to sigSync
+	sighted         [lastSignal + 1]sighting // the keeper's latest of each signal
+	stopDeferred    syscall.Signal           // a stop that a waiting SIGCONT may yet undo
 }
 
 // A question asks whether a signal went to the whole group.
 type question struct {
 	signal syscall.Signal
+	sender int32 // 0 for the kernel, or if it is not known
 	moot   bool
 	typed  bool // by a terminal, so it did, even if the keeper got two as one
+}
+
+// A sighting is a signal that the keeper got.
+type sighting struct {
+	at     time.Time
+	sender int32
+}
+
+// matches reports whether s and q can be copies of one signal to the group.
+func (s sighting) matches(q question) bool {
+	return time.Since(s.at) < sightingLife && (q.sender == 0 || q.sender == s.sender)
 }
 
 // collect asks the keeper about each signal that the wrapper has got.
@@ -47,7 +59,7 @@ func (r *relay) collect() {
 		} else if stops&setOf(sig) != 0 {
 			r.drop(setOf(unix.SIGCONT))
 		}
-		r.waiting = append(r.waiting, question{signal: sig, typed: c.code == fromKernel && setOf(sig)&keys != 0})
+		r.waiting = append(r.waiting, question{signal: sig, sender: c.sender, typed: c.code == fromKernel && setOf(sig)&keys != 0})
 		// The kernel signals a group's newest members first, and hands out sigSync
 		// last. So if the keeper got the signal too, it says so before it answers.
 		_ = unix.Kill(r.keeper, sigSync)
@@ -61,9 +73,9 @@ func (r *relay) drop(signals signalSet) {
 }
 
 // witness takes note of a signal that the keeper got.
-func (r *relay) witness(sig syscall.Signal) {
+func (r *relay) witness(sig syscall.Signal, sender int32) {
 	if sig != sigSync {
-		r.sighted[sig] = time.Now()
+		r.sighted[sig] = sighting{time.Now(), sender}
 		return
 	}
 	if r.collect(); len(r.waiting) == 0 {
@@ -72,13 +84,17 @@ func (r *relay) witness(sig syscall.Signal) {
 	q := r.waiting[0]
 	r.waiting = r.waiting[1:]
 	group, _ := unix.Getpgid(r.command)
-	if (q.typed || time.Since(r.sighted[q.signal]) < sightingLife) && group == unix.Getpgrp() {
+	switch toGroup := q.typed || r.sighted[q.signal].matches(q); {
+	case toGroup && group == unix.Getpgrp():
 		// The keeper may have got several as one, and a spare SIGCONT would undo a later stop.
 		r.drop(setOf(q.signal) & setOf(unix.SIGCONT))
-	} else if !q.moot {
+	case q.moot:
+	case toGroup && group == r.command:
+		_ = unix.Kill(-group, q.signal) // bare, it would have led the wrapper's group
+	default:
 		_ = unix.Kill(r.command, q.signal)
 	}
-	r.sighted[q.signal] = time.Time{}
+	r.sighted[q.signal] = sighting{}
 	if stop := r.stopDeferred; stop != 0 {
 		r.stopDeferred = 0
 		r.mirrorStop(stop)
@@ -92,14 +108,14 @@ func (r *relay) mirrorStop(sig syscall.Signal) {
 			return // already running again
 		}
 	}
-	if r.collect(); slices.Contains(r.waiting, question{signal: unix.SIGCONT}) {
+	if r.collect(); slices.ContainsFunc(r.waiting, func(q question) bool { return q.signal == unix.SIGCONT && !q.moot }) {
 		r.stopDeferred = sig
 		return
 	}
 	stoppedAt := time.Now()
 	raise(sig)
-	for sig, at := range r.sighted {
-		r.sighted[sig] = at.Add(time.Since(stoppedAt))
+	for sig, s := range r.sighted {
+		r.sighted[sig].at = s.at.Add(time.Since(stoppedAt))
 	}
 }
 

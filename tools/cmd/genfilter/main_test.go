@@ -55,6 +55,8 @@ func expected(s selection, native bool, nr uint32, name string, args [6]uint64) 
 			return guarded
 		case name == "seccomp" && args[1]&flagNewListener != 0:
 			return ebusy
+		case name == "mount_setattr", name == "fspick":
+			return eperm
 		}
 	}
 	arg, opens := openFlagsArg[name]

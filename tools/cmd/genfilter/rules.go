@@ -5,6 +5,7 @@ import seccomp "github.com/elastic/go-seccomp-bpf"
 // The same on every architecture that the filter covers.
 const (
 	notify = seccomp.ActionUserNotify
+	eperm  = seccomp.ActionErrno | 1
 	eacces = seccomp.ActionErrno | 13
 	ebusy  = seccomp.ActionErrno | 16
 	enosys = seccomp.ActionErrno | 38
@@ -47,6 +48,8 @@ var parts = []part{
 		{action: notify, syscalls: []string{"ioctl"}, when: oneOf(1, mutatingIoctls)},
 		// io_uring sets xattrs where no filter sees it.
 		{action: enosys, syscalls: []string{"io_uring_setup", "io_uring_enter", "io_uring_register"}},
+		// Landlock refuses mount(2), but not these ways for root to change a mount.
+		{action: eperm, syscalls: []string{"mount_setattr", "fspick"}},
 		// Once the guard is gone, a listener of the command's own could wave calls through.
 		{action: ebusy, syscalls: []string{"seccomp"}, when: anyBit(1, flagNewListener)},
 	}},

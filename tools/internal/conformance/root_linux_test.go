@@ -44,6 +44,9 @@ func init() {
 		check(os.Chdir("/"))
 		chmodAll(args[1:])
 	}
+	roles["noexec"] = func(args []string) {
+		_ = unix.MountSetattr(cwd, args[0], 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_NOEXEC}) // the test looks at the mount
+	}
 	roles["mount"] = func(args []string) { fmt.Print(result(errnoOf(unix.Mount("none", args[0], "tmpfs", 0, "")))) }
 }
 
@@ -121,6 +124,28 @@ func TestRootCannotMount(t *testing.T) {
 		}
 		if reports := w.reported(); w.watches && (len(reports) != 1 || reports[0].Op != core.OpMount) {
 			t.Errorf("reported %+v", reports)
+		}
+	})
+}
+
+func TestRootMountsCountWhereTheyLie(t *testing.T) {
+	needRoot(t)
+	each(t, withControl(few(guardedLaunchers(t))), func(t *testing.T, w *world) {
+		for _, dir := range []string{w.root + "/m", w.outside + "/m"} {
+			check(os.Mkdir(dir, 0o755))
+			check(unix.Mount("none", dir, "tmpfs", 0, ""))
+			t.Cleanup(func() { check(unix.Unmount(dir, unix.MNT_DETACH)) })
+			writeFile(dir + "/f")
+			writeFile(dir + "/g")
+		}
+		wantChmods(t, w.output(w.probe("chmod", "m/f", w.root+"/m/g", "../outside/m/f")),
+			chmodResult{path: w.root + "/m/f"}, chmodResult{path: w.root + "/m/g"}, w.chmodOutside(w.outside+"/m/f"))
+
+		w.output(w.probe("noexec", w.outside+"/m"))
+		var mount unix.Statfs_t
+		check(unix.Statfs(w.outside+"/m", &mount))
+		if changed := mount.Flags&unix.ST_NOEXEC != 0; changed == w.guarded {
+			t.Errorf("the outside mount's options changed: %v", changed)
 		}
 	})
 }

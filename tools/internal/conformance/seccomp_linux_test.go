@@ -9,8 +9,11 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strconv"
 	"testing"
 
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/linux"
 	"golang.org/x/sys/unix"
 )
 
@@ -30,12 +33,18 @@ func installFilter(nr, flags int) error {
 }
 
 func init() {
-	roles["without pidfd_getfd"] = func(args []string) {
-		check(installFilter(unix.SYS_PIDFD_GETFD, 0))
-		if err := sys(unix.SYS_PIDFD_GETFD, -1, 0, 0); errnoOf(err) != unix.EPERM {
-			panic(fmt.Sprint("pidfd_getfd is not blocked: ", err))
+	roles["without"] = func(args []string) {
+		runtime.LockOSThread()
+		nr := must(strconv.Atoi(args[0]))
+		check(installFilter(nr, 0))
+		if err := sys(nr, -1, 0, 0); errnoOf(err) != unix.EPERM {
+			panic(fmt.Sprint("the call is not blocked: ", err))
 		}
-		check(unix.Exec(args[0], args, os.Environ()))
+		check(unix.Exec(args[1], args[1:], os.Environ()))
+	}
+	roles["non-dumpable"] = func(args []string) {
+		check(unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
+		chmodAll(args)
 	}
 	roles["listen"] = func([]string) {
 		fmt.Print(result(errnoOf(installFilter(unix.SYS_PIDFD_GETFD, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER))))
@@ -46,7 +55,7 @@ func init() {
 func TestWithoutPidfdGetfd(t *testing.T) {
 	guardedLaunchers(t)
 	t.Parallel()
-	args := append([]string{probeArg, "without pidfd_getfd", self, "-test.short", "-test.v", "-test.run=^TestWays$/^thread$"}, programFlags()...)
+	args := append([]string{probeArg, "without", strconv.Itoa(unix.SYS_PIDFD_GETFD), self, "-test.short", "-test.v", "-test.run=^TestWays$/^thread$"}, programFlags()...)
 	out, err := exec.CommandContext(t.Context(), self, args...).CombinedOutput()
 	if err != nil || !bytes.Contains(out, []byte("--- PASS: TestWays/thread/helper")) {
 		t.Errorf("%v\n%s", err, out)
@@ -63,5 +72,27 @@ func TestNoSecondListener(t *testing.T) {
 		if got := w.output(w.probe("listen")); got != want {
 			t.Errorf("%s, but should have %s", got, want)
 		}
+	})
+}
+
+func TestAGuardThatCannotReadItsCallersIsRefused(t *testing.T) {
+	blind := guardedLaunchers(t)[0]
+	blind.start = func(p core.Policy, cmd *exec.Cmd, _ func(core.Refusal)) error {
+		name, args, err := linux.Backend{Helper: helperProgram()}.Wrap(p, cmd.Path, cmd.Args[1:])
+		check(err)
+		cmd.Path, cmd.Args = self, append([]string{self, probeArg, "without", strconv.Itoa(unix.SYS_PROCESS_VM_READV), name}, args...)
+		return cmd.Start()
+	}
+	each(t, []launcher{blind}, func(_ *testing.T, w *world) { w.wantRefusal("process_vm_readv", "--accept-gap metadata") })
+}
+
+// Only root can look into a non-dumpable process. Any other guard must refuse.
+func TestANonDumpableCallerChangesNothingOutside(t *testing.T) {
+	each(t, withControl(few(guardedLaunchers(t))), func(t *testing.T, w *world) {
+		inside := chmodResult{path: w.root + "/f"}
+		if w.guarded && os.Getuid() != 0 {
+			inside.errno = refused
+		}
+		wantChmods(t, w.output(w.probe("non-dumpable", w.root+"/f", w.outside+"/f")), inside, w.chmodOutside(w.outside+"/f"))
 	})
 }
