@@ -15,7 +15,7 @@ import (
 
 const asideMark = ".contain-learn-"
 
-// A stash lists directories that this session made and has moved aside. State
+// A stash lists directories that this search made and has moved aside. State
 // left by an earlier round would hide what a first run needs.
 type stash []string
 
@@ -35,7 +35,7 @@ func (s *session) setAside(dirs []string) (aside stash, err error) {
 	return aside, nil
 }
 
-// reportOldStashes names what a killed session could not put back.
+// reportOldStashes names what a killed search could not put back.
 func (s *session) reportOldStashes() {
 	for _, parent := range slices.Compact(slices.Sorted(slices.Values(append([]string{s.home}, s.shared...)))) {
 		entries, _ := os.ReadDir(parent)
