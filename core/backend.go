@@ -19,4 +19,15 @@ type Support struct {
 	Guard     bool    // whether the seccomp guard runs
 	Gaps      []Gap   // the gaps that are open, accepted or not
 	Grants    []Grant // what the backend adds: devices, and this process's output files
+
+	// Enforced lists those of the policy's features that hold here. Skipped lists
+	// the others that the run goes without, being optional or an accepted gap.
+	Enforced []Feature
+	Skipped  []Skip
+}
+
+// A Skip is a feature that a machine cannot give, and why.
+type Skip struct {
+	Feature Feature
+	Cause   string // for people
 }

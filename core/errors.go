@@ -11,15 +11,17 @@ var ErrContainmentUnavailable = errors.New("containment is unavailable")
 
 // Errors about a policy. Match them with [errors.Is].
 var (
-	ErrRootNotAbsolute   = errors.New("root is not an absolute path")
-	ErrRootNotDirectory  = errors.New("root is not a directory")
-	ErrRootTooBroad      = errors.New("root is too broad")
-	ErrGrantNotAbsolute  = errors.New("write path is not absolute")
-	ErrGrantUnresolvable = errors.New("write path cannot be resolved")
-	ErrGrantTooBroad     = errors.New("write path is too broad")
-	ErrTooManyGrants     = errors.New("too many write paths")
-	ErrUnknownGap        = errors.New("unknown gap")
-	ErrZeroPolicy        = errors.New("policy is empty; build it with NewPolicy")
+	ErrRootNotAbsolute    = errors.New("root is not an absolute path")
+	ErrRootNotDirectory   = errors.New("root is not a directory")
+	ErrRootTooBroad       = errors.New("root is too broad")
+	ErrGrantNotAbsolute   = errors.New("write path is not absolute")
+	ErrGrantUnresolvable  = errors.New("write path cannot be resolved")
+	ErrGrantTooBroad      = errors.New("write path is too broad")
+	ErrTooManyGrants      = errors.New("too many write paths")
+	ErrUnknownGap         = errors.New("unknown gap")
+	ErrUnknownFeature     = errors.New("this backend does not know the feature")
+	ErrRestrictionInvalid = errors.New("invalid restriction")
+	ErrZeroPolicy         = errors.New("policy is empty; build it with NewPolicy")
 )
 
 // A Gap names a part of the promise that some machines cannot keep. A backend
@@ -30,7 +32,13 @@ type Gap string
 const (
 	GapMetadata Gap = "metadata" // mode, owner, times, xattrs and flags of outside files can change
 	GapTruncate Gap = "truncate" // outside files can be truncated
+	GapProtect  Gap = "protect"  // protected paths can change
+	GapSignals  Gap = "signals"  // signals reach outside processes, although isolation is required
+	GapSockets  Gap = "sockets"  // outside sockets can be reached, although isolation is required
 )
+
+// Gaps returns every gap.
+func Gaps() []Gap { return []Gap{GapMetadata, GapTruncate, GapProtect, GapSignals, GapSockets} }
 
 // A GapError refuses a run because of a gap that the policy does not accept.
 // It matches [ErrContainmentUnavailable].

@@ -18,8 +18,9 @@ const MaxGrants = 512
 // by a daemon reached over a socket, or through a hard link that already joins
 // a writable directory to an outside file.
 type Policy struct {
-	grants   []Grant // the root comes first
-	accepted []Gap
+	grants       []Grant // the root comes first
+	accepted     []Gap
+	restrictions Restrictions
 }
 
 // NewPolicy returns a policy for root and grants. Every path must be absolute
@@ -28,18 +29,33 @@ type Policy struct {
 // A path is too broad if it is, or contains, the home directory, a shared temp
 // directory or /dev. A directory beneath those is fine.
 func NewPolicy(root string, grants ...Grant) (Policy, error) {
-	if len(grants) > MaxGrants {
-		return Policy{}, fmt.Errorf("%w: got %d, and the limit is %d; grant a directory that holds several of them",
-			ErrTooManyGrants, len(grants), MaxGrants)
+	if err := checkGrantCount(len(grants)); err != nil {
+		return Policy{}, err
 	}
 	broad := broadPlaces()
 	first, err := resolveRoot(root, broad)
 	if err != nil {
 		return Policy{}, err
 	}
-	p := Policy{grants: []Grant{first}}
+	return Policy{grants: []Grant{first}}.with(grants, broad)
+}
+
+// With returns a copy of p that has further grants, checked as by [NewPolicy].
+func (p Policy) With(grants ...Grant) (Policy, error) {
+	if len(p.grants) == 0 {
+		return Policy{}, ErrZeroPolicy
+	}
+	if err := checkGrantCount(len(p.grants) - 1 + len(grants)); err != nil {
+		return Policy{}, err
+	}
+	return p.with(grants, broadPlaces())
+}
+
+func (p Policy) with(grants []Grant, broad places) (Policy, error) {
+	p.grants = slices.Clone(p.grants)
 	for _, g := range grants {
-		if g, err = resolveGrant(g, broad); err != nil {
+		g, err := resolveGrant(g, broad)
+		if err != nil {
 			return Policy{}, err
 		}
 		if !slices.ContainsFunc(p.grants, func(have Grant) bool { return have.Path == g.Path }) {
@@ -49,24 +65,63 @@ func NewPolicy(root string, grants ...Grant) (Policy, error) {
 	return p, nil
 }
 
-// Accept returns a copy of p that runs with the given gaps open.
-func (p Policy) Accept(gaps ...Gap) (Policy, error) {
-	for _, gap := range gaps {
-		if gap != GapMetadata && gap != GapTruncate {
-			return Policy{}, fmt.Errorf("%w %q: the gaps are %s and %s", ErrUnknownGap, gap, GapMetadata, GapTruncate)
-		}
-	}
-	p.accepted = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.accepted, gaps))))
-	return p, p.Err()
-}
-
-// Err returns [ErrZeroPolicy] unless p came from [NewPolicy].
-func (p Policy) Err() error {
-	if len(p.grants) == 0 {
-		return ErrZeroPolicy
+func checkGrantCount(count int) error {
+	if count > MaxGrants {
+		return fmt.Errorf("%w: got %d, and the limit is %d; grant a directory that holds several of them",
+			ErrTooManyGrants, count, MaxGrants)
 	}
 	return nil
 }
+
+// Accept returns a copy of p that runs with the given gaps open.
+func (p Policy) Accept(gaps ...Gap) (Policy, error) {
+	for _, gap := range gaps {
+		if !slices.Contains(Gaps(), gap) {
+			return Policy{}, fmt.Errorf("%w %q: choose from %v", ErrUnknownGap, gap, Gaps())
+		}
+	}
+	if len(p.grants) == 0 {
+		return Policy{}, ErrZeroPolicy
+	}
+	p.accepted = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.accepted, gaps))))
+	return p, nil
+}
+
+// Restrict returns a copy of p with r in place of its restrictions. Every path
+// in r must be absolute and exist. Symlinks are resolved.
+func (p Policy) Restrict(r Restrictions) (Policy, error) {
+	if len(p.grants) == 0 {
+		return Policy{}, ErrZeroPolicy
+	}
+	r, err := r.resolved()
+	if err != nil {
+		return Policy{}, err
+	}
+	p.restrictions = r
+	return p, nil
+}
+
+// Check is what a backend calls first, with the features that it knows. It
+// returns [ErrZeroPolicy] unless p came from [NewPolicy], and
+// [ErrUnknownFeature] if p uses any other feature.
+func (p Policy) Check(known ...Feature) error {
+	if len(p.grants) == 0 {
+		return ErrZeroPolicy
+	}
+	for _, feature := range p.restrictions.Features() {
+		if !slices.Contains(known, feature) {
+			return fmt.Errorf("%w: %w %q; update the backend, or drop that restriction", ErrContainmentUnavailable, ErrUnknownFeature, feature)
+		}
+	}
+	return nil
+}
+
+// Err is [Policy.Check] for a backend that knows no feature. Backends that are
+// older than restrictions call it, so they refuse one instead of ignoring it.
+func (p Policy) Err() error { return p.Check() }
+
+// Restrictions returns the policy's restrictions, with their paths resolved.
+func (p Policy) Restrictions() Restrictions { return p.restrictions.clone() }
 
 // Root returns the resolved root.
 func (p Policy) Root() string {

@@ -1,0 +1,131 @@
+package core
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+)
+
+// A Mode says how firmly a policy asks for a mechanism that some machines lack.
+type Mode string
+
+// The modes. The empty Mode means ModeOff.
+const (
+	ModeOff     Mode = "off"
+	ModeAuto    Mode = "auto"    // use it where it works, and run without it elsewhere
+	ModeRequire Mode = "require" // refuse the run where it does not work
+)
+
+// On reports whether m asks for the mechanism at all.
+func (m Mode) On() bool { return m == ModeAuto || m == ModeRequire }
+
+// Restrictions are what a policy asks for beyond refusing changes outside its
+// grants. The zero value asks for nothing. [Support] says what a machine gives.
+type Restrictions struct {
+	// Namespaces lets Linux hold metadata with read-only mounts, in place of the
+	// seccomp guard. Other systems have no guard to replace, and ignore it.
+	Namespaces Mode
+
+	// PrivateTemp gives the command its own /tmp and /dev/shm. It can read the
+	// host's files there, and cannot change them. On Linux it needs Namespaces.
+	PrivateTemp Mode
+
+	// PrivateTempDir is an empty directory outside every grant, where what the
+	// command writes to its own /tmp is stored. If unset, that is kept in memory.
+	PrivateTempDir string
+
+	// Protected paths are read-only although a grant covers them. On Linux they
+	// need Namespaces.
+	Protected []Protection
+
+	// IsolateSignals refuses signals to processes outside the run.
+	IsolateSignals Mode
+
+	// IsolateSockets refuses connections to Unix sockets outside the run, except
+	// Sockets and the few that name lookup needs.
+	IsolateSockets Mode
+	Sockets        []string
+}
+
+// A Protection is a path that cannot be written, removed, replaced or moved
+// away with a parent.
+type Protection struct {
+	Path     string
+	Optional bool   // a machine that cannot protect it runs all the same
+	Reason   string // optional, for people
+}
+
+// A Feature names one kind of restriction, so that a backend can say which
+// kinds it knows; see [Policy.Check].
+type Feature string
+
+// The features.
+const (
+	FeatureNamespaces     Feature = "namespaces"
+	FeaturePrivateTemp    Feature = "private-temp"
+	FeatureProtect        Feature = "protect"
+	FeatureIsolateSignals Feature = "isolate-signals"
+	FeatureIsolateSockets Feature = "isolate-sockets"
+)
+
+// Features lists the kinds of restriction that r uses.
+func (r Restrictions) Features() []Feature {
+	var used []Feature
+	add := func(feature Feature, inUse bool) {
+		if inUse {
+			used = append(used, feature)
+		}
+	}
+	add(FeatureNamespaces, r.Namespaces.On())
+	add(FeaturePrivateTemp, r.PrivateTemp.On() || r.PrivateTempDir != "")
+	add(FeatureProtect, len(r.Protected) > 0)
+	add(FeatureIsolateSignals, r.IsolateSignals.On())
+	add(FeatureIsolateSockets, r.IsolateSockets.On() || len(r.Sockets) > 0)
+	return used
+}
+
+// clone returns a copy that shares no memory with r.
+func (r Restrictions) clone() Restrictions {
+	r.Protected, r.Sockets = slices.Clone(r.Protected), slices.Clone(r.Sockets)
+	return r
+}
+
+// resolved checks r, and returns a copy whose paths have no symlinks.
+func (r Restrictions) resolved() (Restrictions, error) {
+	for _, mode := range []Mode{r.Namespaces, r.PrivateTemp, r.IsolateSignals, r.IsolateSockets} {
+		if mode != "" && mode != ModeOff && !mode.On() {
+			return Restrictions{}, fmt.Errorf("%w: %q is not one of off, auto and require", ErrRestrictionInvalid, mode)
+		}
+	}
+	if count := len(r.Protected) + len(r.Sockets); count > MaxGrants {
+		return Restrictions{}, fmt.Errorf("%w: %d paths are over the limit of %d; name a directory that holds several of them",
+			ErrRestrictionInvalid, count, MaxGrants)
+	}
+	r = r.clone()
+	var err error
+	for i, protection := range r.Protected {
+		if r.Protected[i].Path, err = resolveRestricted("protected path", protection.Path); err != nil {
+			return Restrictions{}, err
+		}
+	}
+	for i, socket := range r.Sockets {
+		if r.Sockets[i], err = resolveRestricted("socket", socket); err != nil {
+			return Restrictions{}, err
+		}
+	}
+	if r.PrivateTempDir != "" {
+		r.PrivateTempDir, err = resolveRestricted("directory for the private /tmp", r.PrivateTempDir)
+	}
+	return r, err
+}
+
+func resolveRestricted(what, path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		return "", fmt.Errorf("%w: the %s %q is not absolute; give its full path", ErrRestrictionInvalid, what, path)
+	}
+	resolved, _, err := resolve(path)
+	if err != nil {
+		return "", fmt.Errorf("%w: the %s %q: %w; create it first, or drop it", ErrRestrictionInvalid, what, path, err)
+	}
+	return resolved, nil
+}
