@@ -5,14 +5,12 @@ go 1.25.0
 require (
 	github.com/BurntSushi/toml v1.6.0
 	github.com/creack/pty v1.1.24
-	github.com/elastic/go-seccomp-bpf v1.6.0
 	github.com/rogpeppe/go-internal v1.14.1
 	github.com/contain/contain/core v0.0.0-20261225122816-26ff0ec6c15d
 	github.com/contain/contain/darwin v0.0.0-20261225151434-af29ef5c3bfd
 	github.com/contain/contain/linux v0.0.0-20261225151434-af29ef5c3bfd
 	github.com/contain/contain/ralphint v0.0.0-20261225151434-98ff121ffef9
 	github.com/spf13/pflag v1.0.10
-	golang.org/x/net v0.41.0
 	golang.org/x/sys v0.47.0
 )
 

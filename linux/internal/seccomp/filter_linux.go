@@ -7,7 +7,7 @@ import "golang.org/x/sys/unix"
 // Traps selects the calls that a filter sends to its listener.
 type Traps uint8
 
-// The groups of calls. tools/cmd/genfilter lists their members.
+// The groups of calls. tools/workshop/genfilter lists their members.
 const (
 	Metadata Traps = 1 << iota // mode, owner, times, xattrs and inode flags
 	Truncate                   // truncation that Landlock misses below ABI 3

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-const header = "# What users may rely on. Add to it with: go run ./tools/cmd/apicheck -update\n"
+const header = "# What users may rely on. Add to it with: go run ./tools/workshop/apicheck -update\n"
 
 // only introduces the system of a line that does not hold on all of them.
 const only = " // only "

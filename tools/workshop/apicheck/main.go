@@ -2,8 +2,8 @@
 // docs/api.txt: the exported Go API, subcommands, flags, exit codes and JSON
 // fields. Run it on Linux, from the top of the checkout.
 //
-//	go run ./tools/cmd/apicheck           fail on any difference
-//	go run ./tools/cmd/apicheck -update   record additions; fail on anything else
+//	go run ./tools/workshop/apicheck           fail on any difference
+//	go run ./tools/workshop/apicheck -update   record additions; fail on anything else
 package main
 
 import (

@@ -26,7 +26,7 @@ func TestGeneratedFilterIsCurrent(t *testing.T) {
 			t.Fatal(err)
 		}
 		if !bytes.Equal(got, want) {
-			t.Errorf("%s is stale; run go run ./tools/cmd/genfilter", m.file())
+			t.Errorf("%s is stale; run go run ./tools/workshop/genfilter", m.file())
 		}
 	}
 }

@@ -59,9 +59,9 @@ func buildTree(ctx context.Context, debian archive, a arch, tree string) error {
 		return err
 	}
 	for _, build := range [][]string{
-		{a.name, "test", "-c", "-vet=off", "-o", bin, module + "tools/internal/conformance", module + "linux"},
+		{a.name, "test", "-c", "-vet=off", "-o", bin, module + "tools/workshop/conformance", module + "linux"},
 		{a.name, "build", "-o", bin, module + "helper/cmd/contain-helper"},
-		{a.compat, "build", "-o", bin, module + "tools/internal/conformance/probe32"},
+		{a.compat, "build", "-o", bin, module + "tools/workshop/conformance/probe32"},
 	} {
 		if _, err := command(ctx, "", []string{"CGO_ENABLED=0", "GOOS=linux", "GOARCH=" + build[0]}, "go", build[1:]...); err != nil {
 			return err

@@ -1,7 +1,7 @@
 // Kernels boots Debian's cloud kernels under qemu and runs the conformance
 // suite and the linux module's tests in each. Run it from the checkout, on Debian 12.
 //
-//	go run ./tools/cmd/kernels [-v] [GUEST...]
+//	go run ./tools/workshop/kernels [-v] [GUEST...]
 package main
 
 import (

@@ -2,7 +2,7 @@
 // Run it from the top of the repository. It needs git, tar, npm and Debian's
 // bubblewrap, and socat and ripgrep for sandbox-runtime.
 //
-//	go run ./tools/cmd/bench [--only NAME,...] [--chart FILE]
+//	go run ./tools/workshop/bench [--only NAME,...] [--chart FILE]
 package main
 
 import (

@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-const advice = "commit your work, then run: go run ./tools/cmd/pins"
+const advice = "commit your work, then run: go run ./tools/workshop/pins"
 
 // check fails unless refresh would leave the pins as they are.
 func (w *workspace) check() error {

@@ -28,7 +28,7 @@ func newLab() *lab {
 	l.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + l.dir(l.disk, "home"), "GOFLAGS=-buildvcs=false"}
 	const module = "github.com/contain/contain/"
 	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", l.dir(l.disk, "bin"), // as released
-		module+"tools/cmd/contain", module+"helper/cmd/contain-helper", module+"tools/cmd/bench/minimal")
+		module+"tools/cmd/contain", module+"helper/cmd/contain-helper", module+"tools/workshop/bench/minimal")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	check(build.Run())
 	return l

@@ -1,7 +1,7 @@
 // Command pins keeps each module's requirements on its siblings current.
 //
-//	go run ./tools/cmd/pins          refresh the pins, and commit them
-//	go run ./tools/cmd/pins -check   change nothing, and fail if one is stale
+//	go run ./tools/workshop/pins          refresh the pins, and commit them
+//	go run ./tools/workshop/pins -check   change nothing, and fail if one is stale
 //
 // The workspace ignores these pins, but go install and go get follow them, so a
 // stale one silently installs old code. See docs/releasing.md.
