@@ -8,6 +8,7 @@ package guard
 
 import (
 	"errors"
+	"sync"
 	"syscall"
 
 	"github.com/contain/contain/core"
@@ -26,6 +27,12 @@ type Guard struct {
 	Handled   landlock.Rights // what Landlock judges on this kernel
 	OnRefusal func(core.Refusal)
 
+	// ReadOnlyMounts says that the command runs under the namespace layer.
+	ReadOnlyMounts bool
+
+	answering sync.Mutex
+	stopped   bool
+
 	// Set at the first call, since most commands make none.
 	self *identity
 	proc *procDirs
@@ -39,11 +46,29 @@ func (g *Guard) Serve(listener seccomp.Listener) {
 			continue // interrupted
 		}
 		if fds[0].Revents&unix.POLLIN != 0 {
-			g.Answer(listener)
+			if !g.answerUnlessStopped(listener) {
+				return
+			}
 		} else if fds[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0 {
 			return
 		}
 	}
+}
+
+func (g *Guard) answerUnlessStopped(listener seccomp.Listener) bool {
+	g.answering.Lock()
+	defer g.answering.Unlock()
+	if !g.stopped {
+		g.Answer(listener)
+	}
+	return !g.stopped
+}
+
+// Stop makes the guard take no more calls, and waits for those that it has taken.
+func (g *Guard) Stop() {
+	g.answering.Lock()
+	defer g.answering.Unlock()
+	g.stopped = true
 }
 
 // Answer answers one call. The listener must have polled readable.
@@ -133,6 +158,7 @@ func (g *Guard) report(c *caller) {
 
 // Close releases the guard's descriptors.
 func (g *Guard) Close() {
+	g.Stop()
 	if g.proc != nil {
 		g.proc.close()
 	}

@@ -3,6 +3,6 @@
 package seccomp
 
 var (
-	metadataPart, truncatePart, watchPart []instruction
-	syscallNames                          []string
+	metadataPart, truncatePart, watchPart, watchMetadataPart, mountsPart []instruction
+	syscallNames                                                         []string
 )

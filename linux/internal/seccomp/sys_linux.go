@@ -11,6 +11,7 @@ import (
 type Filter struct {
 	length  uint16
 	program *instruction
+	listens bool // the kernel does not read this far
 }
 
 // Install binds the calling thread to f, for good, and returns the listener.
@@ -20,6 +21,10 @@ type Filter struct {
 //go:norace
 //go:nocheckptr
 func (f *Filter) Install() (Listener, syscall.Errno) {
+	if !f.listens {
+		_, _, errno := syscall.RawSyscall6(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, uintptr(unsafe.Pointer(f)), 0, 0, 0)
+		return -1, errno
+	}
 	// SPEC_ALLOW keeps older kernels from slowing the command with Spectre mitigations.
 	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
 	fd, _, errno := syscall.RawSyscall6(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER,

@@ -68,6 +68,9 @@ func number(abi *arch.Info, syscall string) (int, bool) {
 // It uses the library's Program, because its Policy loses the syscall number
 // after a failed argument test.
 func (pt part) assemble(abi *arch.Info, native bool) ([]bpf.Instruction, error) {
+	if len(pt.rules) == 0 {
+		return nil, nil
+	}
 	p := seccomp.NewProgram()
 	pass := p.NewLabel()
 	returns := map[seccomp.Action]seccomp.Label{}

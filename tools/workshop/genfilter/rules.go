@@ -17,7 +17,7 @@ const (
 const lastReviewed = 471
 
 // newerThanTables numbers the syscalls that the library's tables lack.
-var newerThanTables = map[string]int{"file_setattr": 469}
+var newerThanTables = map[string]int{"open_tree_attr": 467, "file_setattr": 469}
 
 // A rule gives the action for some syscalls, if their arguments pass the test.
 type rule struct {
@@ -71,6 +71,10 @@ var parts = []part{
 			"unlink", "unlinkat", "rmdir", "rename", "renameat", "renameat2", "link", "linkat",
 			"mount", "umount2", "move_mount", "pivot_root",
 		}},
+	}},
+	{name: "watchMetadataPart", nativeOnly: true},
+	{name: "mountsPart", blockUnknown: true, rules: []rule{
+		{action: eperm, syscalls: []string{"mount_setattr", "fspick", "open_tree_attr"}},
 	}},
 }
 
