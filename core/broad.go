@@ -5,8 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // sharedMemory is too broad as a root, but some programs need it as a grant.
@@ -25,17 +23,20 @@ func broadPlaces() places {
 	const home, temp = "the home directory", "a shared temp directory"
 	envHome, _ := os.UserHomeDir()
 	ps := places{}.with(string(filepath.Separator), "the whole file system")
+	// The account's own home stays too broad when HOME is unset or redirected.
 	for _, dir := range slices.Compact([]string{envHome, accountHome()}) {
 		ps = ps.withAncestors(dir, home)
 	}
+	ps = ps.withAncestors("/tmp", temp).withAncestors("/var/tmp", temp)
 	// TMPDIR often lies inside the checkout, so its ancestors stay usable.
-	return ps.withAncestors("/tmp", temp).withAncestors("/var/tmp", temp).with(os.TempDir(), "the temp directory that TMPDIR names").
-		with("/home", "every home directory").with("/Users", "every home directory").with("/dev", "every device")
+	ps = ps.with(os.TempDir(), "the temp directory that TMPDIR names")
+	ps = ps.with("/home", "every home directory").with("/Users", "every home directory")
+	return ps.with("/dev", "every device")
 }
 
 func (ps places) with(dir, what string) places {
 	if info, err := os.Stat(dir); err == nil {
-		return append(ps, place{info, what})
+		return append(ps, place{info: info, what: what})
 	}
 	return ps
 }
@@ -58,19 +59,6 @@ func (ps places) exposedBy(info fs.FileInfo) string {
 	for _, p := range ps {
 		if os.SameFile(p.info, info) {
 			return p.what
-		}
-	}
-	return ""
-}
-
-// accountHome protects the real home when HOME is unset or redirected.
-// It avoids os/user, which would link importers against libc.
-func accountHome() string {
-	passwd, _ := os.ReadFile("/etc/passwd")
-	uid := strconv.Itoa(os.Getuid())
-	for line := range strings.Lines(string(passwd)) {
-		if fields := strings.Split(line, ":"); len(fields) == 7 && fields[2] == uid {
-			return fields[5]
 		}
 	}
 	return ""

@@ -71,10 +71,11 @@ func SecureProjectPath(root, declared string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w: %q: %w", ErrPathUnresolvable, declared, cause(err))
 	}
-	if !within(base, path) {
+	beneath, inside := respell(base, path)
+	if !inside {
 		return "", fmt.Errorf("%w: %q leads to %q", ErrPathEscapes, declared, path)
 	}
-	return path, nil
+	return beneath, nil
 }
 
 func isRelativeName(path string) bool {
@@ -110,20 +111,67 @@ func follow(dir, path string) (string, error) {
 			dir = next
 			continue
 		}
-		if links++; links > maxSymlinks {
+		links++
+		if links > maxSymlinks {
 			return "", errors.New("too many levels of symbolic links")
 		}
 		target, err := os.Readlink(next)
 		if err != nil {
 			return "", err
 		}
-		volume := filepath.VolumeName(target)
-		if target = target[len(volume):]; volume != "" || os.IsPathSeparator(target[0]) {
-			dir = volume + string(filepath.Separator)
+		start, names, err := splitTarget(dir, target)
+		if err != nil {
+			return "", err
 		}
-		rest = append(components(target), rest...)
+		dir, rest = start, append(names, rest...)
 	}
 	return dir, nil
+}
+
+// splitTarget returns the directory from which the target of a symlink in dir
+// is walked, and the names to walk.
+func splitTarget(dir, target string) (start string, names []string, err error) {
+	if target == "" {
+		return "", nil, errors.New("a symbolic link is empty")
+	}
+	volume := filepath.VolumeName(target)
+	target = target[len(volume):]
+	if volume != "" || os.IsPathSeparator(target[0]) {
+		dir = volume + string(filepath.Separator)
+	}
+	return dir, components(target), nil
+}
+
+// respell returns path as a name beneath dir, and whether it lies there. Both
+// must be resolved. Even so, one directory can have two spellings: macOS ignores
+// case and Unicode form, and has every home under /System/Volumes/Data too.
+func respell(dir, path string) (string, bool) {
+	if within(dir, path) {
+		return path, true
+	}
+	// Only what exists has an identity to compare.
+	existing := path
+	for !exists(existing) && existing != filepath.Dir(existing) {
+		existing = filepath.Dir(existing)
+	}
+	for alias := existing; alias != filepath.Dir(alias); alias = filepath.Dir(alias) {
+		// A mount beneath the alias could lead elsewhere, so both ends must agree.
+		if sameFile(alias, dir) && sameFile(existing, dir+existing[len(alias):]) {
+			return dir + path[len(alias):], true
+		}
+	}
+	return "", false
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func components(path string) []string {

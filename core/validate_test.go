@@ -48,3 +48,10 @@ func TestCheckReportsEveryFailureWithItsRole(t *testing.T) {
 		t.Errorf("got %q", lines)
 	}
 }
+
+// macOS can make an empty symlink, and Linux cannot.
+func TestEmptySymlinkTargetIsAnError(t *testing.T) {
+	if start, names, err := splitTarget(tempDir(t), ""); err == nil {
+		t.Errorf("got %q and %q; want an error", start, names)
+	}
+}
