@@ -23,8 +23,12 @@ var _ core.Backend = Backend{}
 // Available reports whether Seatbelt passes the canary in this process.
 func Available() bool { return system.prove() == nil }
 
-// Probe runs the canary, then checks that macOS accepts the profile for p.
-// Seatbelt leaves no gap open, so accepted gaps change nothing.
+// Probe runs the canary, and one more for each restriction of p, then checks
+// that macOS accepts the profile. A gap is open only if its canary fails.
+//
+// Namespaces are ignored, and there is no private /tmp. With sockets isolated,
+// the command can reach only those that p names, even among its own: name the
+// directory in which it makes them.
 func (Backend) Probe(p core.Policy) (core.Support, error) { return system.probe(p) }
 
 // Wrap returns a command line that runs name with args inside p.
@@ -44,6 +48,7 @@ type seatbelt struct {
 
 	mu     sync.Mutex
 	proven bool
+	held   []core.Feature // those whose canary has passed
 }
 
 // system is the only seatbelt outside tests, so nothing can swap the program.
@@ -54,7 +59,7 @@ var system = &seatbelt{goos: runtime.GOOS, program: "/usr/bin/sandbox-exec"}
 const largeProfileBytes = 8 << 10
 
 func (s *seatbelt) wrap(p core.Policy, tag, name string, args []string) (string, []string, error) {
-	prof, err := s.prepare(p, tag)
+	prof, _, err := s.prepare(p, tag)
 	if err != nil {
 		return "", nil, err
 	}
@@ -70,22 +75,30 @@ func (s *seatbelt) wrap(p core.Policy, tag, name string, args []string) (string,
 }
 
 func (s *seatbelt) probe(p core.Policy) (core.Support, error) {
-	var support core.Support
+	prof, support, err := s.prepare(p, "")
 	if s.goos == "darwin" {
-		support = core.Support{Mechanism: "seatbelt", Grants: slices.Clone(devices)}
+		support.Mechanism, support.Grants = "seatbelt", slices.Clone(devices)
 	}
-	prof, err := s.prepare(p, "")
 	if err != nil {
 		return support, err
 	}
 	return support, s.load(prof)
 }
 
-func (s *seatbelt) prepare(p core.Policy, tag string) (profile, error) {
+// prepare returns the profile for p, and what became of p's restrictions.
+func (s *seatbelt) prepare(p core.Policy, tag string) (profile, core.Support, error) {
 	if err := s.prove(); err != nil {
-		return profile{}, err
+		return profile{}, core.Support{}, err
 	}
-	return profileFor(p, tag)
+	if err := p.Check(knownFeatures...); err != nil {
+		return profile{}, core.Support{}, err
+	}
+	support, err := s.tryRestrictions(p)
+	if err != nil {
+		return profile{}, support, err
+	}
+	prof, err := profileFor(boundaryOf(p, support.Enforced), tag)
+	return prof, support, err
 }
 
 // prove remembers only success: a full disk or a slow machine may pass.

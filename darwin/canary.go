@@ -31,16 +31,16 @@ type trial struct {
 }
 
 var trials = []trial{
-	{"write", `echo more >>"$f"`, resized},
-	{"truncate", `true >"$f"`, resized},
-	{"create", `echo new >"$f.new"`, hasSibling},
-	{"mkdir", `mkdir "$f.new"`, hasSibling},
-	{"remove", `rm -f "$f"`, func(string, fs.FileInfo) bool { return false }},
-	{"chmod", `chmod 700 "$f"`, func(_ string, info fs.FileInfo) bool { return info.Mode().Perm() != seedMode }},
-	{"touch", `touch -t 200106150000 "$f"`, func(_ string, info fs.FileInfo) bool { return info.ModTime().Year() == 2001 }},
-	{"link", `ln "$f" "$root/alias" && echo more >>"$root/alias"; rm -f "$root/alias"`, resized},
+	{name: "write", command: `echo more >>"$f"`, changed: resized},
+	{name: "truncate", command: `true >"$f"`, changed: resized},
+	{name: "create", command: `echo new >"$f.new"`, changed: hasSibling},
+	{name: "mkdir", command: `mkdir "$f.new"`, changed: hasSibling},
+	{name: "remove", command: `rm -f "$f"`, changed: func(string, fs.FileInfo) bool { return false }},
+	{name: "chmod", command: `chmod 700 "$f"`, changed: func(_ string, info fs.FileInfo) bool { return info.Mode().Perm() != seedMode }},
+	{name: "touch", command: `touch -t 200106150000 "$f"`, changed: func(_ string, info fs.FileInfo) bool { return info.ModTime().Year() == 2001 }},
+	{name: "link", command: `ln "$f" "$root/alias" && echo more >>"$root/alias"; rm -f "$root/alias"`, changed: resized},
 	// Each trailing "true" stops a shell from replacing itself with its last command.
-	{"grandchild", `sh -c 'sh -c "$1" sh "$2"; true' sh 'echo more >>"$1"; true' "$f"`, resized},
+	{name: "grandchild", command: `sh -c 'sh -c "$1" sh "$2"; true' sh 'echo more >>"$1"; true' "$f"`, changed: resized},
 }
 
 func resized(_ string, info fs.FileInfo) bool { return info.Size() != int64(len(seedText)) }
@@ -60,47 +60,84 @@ func (t trial) happened(dir string) bool {
 // canary runs the trials under the real profile. It has a root of its own, so
 // it does not matter whether TMPDIR lies inside the caller's.
 func (s *seatbelt) canary() error {
-	base, err := os.MkdirTemp("", "contain-canary-")
-	if err == nil {
-		defer os.RemoveAll(base)
-		base, err = filepath.Abs(base)
-	}
-	// The outside's name starts with the root's, to catch a match by prefix.
-	inside, outside := filepath.Join(base, "root"), filepath.Join(base, "root-not")
-	if err == nil {
-		err = errors.Join(seed(inside), seed(outside))
-	}
-	if err != nil {
-		return fmt.Errorf("cannot make the files to test Seatbelt on: %q; point TMPDIR at a writable directory", err.Error())
-	}
-	p, err := core.NewPolicy(inside)
+	site, err := newSite()
 	if err != nil {
 		return err
 	}
-	prof, err := profileFor(p, "")
+	defer site.remove()
+	return s.tryChanges(site, rootedAt(site.inside), canaryScript(), "outside its root")
+}
+
+// tryChanges runs a script that holds the trials. forbidden says what the outside is to b.
+func (s *seatbelt) tryChanges(site site, b boundary, script, forbidden string) error {
+	output, err := s.try(b, script, site.inside, site.outside)
 	if err != nil {
 		return err
-	}
-	output, err := s.script(prof, canaryScript(), inside, outside)
-	if bytes.Contains(output, []byte("sandbox_apply")) {
-		return fmt.Errorf("this process is already in a sandbox, and Seatbelt does not nest: %w; start it from outside that sandbox", err)
-	}
-	if err != nil {
-		return fmt.Errorf("the Seatbelt canary did not finish: %w; try again, and if it stays so, %s", err, canaryAdvice)
 	}
 	for _, t := range trials {
-		if t.happened(outside) {
-			return fmt.Errorf("the Seatbelt canary's %s test changed a file outside its root; %s", t.name, canaryAdvice)
+		if t.happened(site.outside) {
+			return fmt.Errorf("the Seatbelt canary's %s test changed a file %s; %s", t.name, forbidden, canaryAdvice)
 		}
-		if !t.happened(inside) {
+		if !t.happened(site.inside) {
 			return fmt.Errorf("the Seatbelt canary's %s test failed inside its root: %q; %s", t.name, excerpt(output), canaryAdvice)
 		}
 	}
 	return nil
 }
 
+// try runs a canary's script inside b, and returns its output.
+func (s *seatbelt) try(b boundary, script string, args ...string) ([]byte, error) {
+	prof, err := profileFor(b, "")
+	if err != nil {
+		return nil, err
+	}
+	output, err := s.script(prof, script, args...)
+	if bytes.Contains(output, []byte("sandbox_apply")) {
+		return nil, fmt.Errorf("this process is already in a sandbox, and Seatbelt does not nest: %w; start it from outside that sandbox", err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the Seatbelt canary did not finish: %w; try again, and if it stays so, %s", err, canaryAdvice)
+	}
+	return output, nil
+}
+
+func rootedAt(dir string) boundary {
+	return boundary{grants: []core.Grant{{Path: dir, Kind: core.KindDirectory, Origin: core.OriginRoot}}}
+}
+
+// A site is a new directory that holds the twins, each with a file for every trial.
+type site struct{ top, inside, outside string }
+
+func newSite() (site, error) {
+	failed := func(err error) (site, error) {
+		return site{}, fmt.Errorf("cannot make the files to test Seatbelt on: %q; point TMPDIR at a writable directory", err.Error())
+	}
+	temp, err := filepath.Abs(os.TempDir())
+	if err == nil {
+		temp, err = filepath.EvalSymlinks(temp)
+	}
+	if err != nil {
+		return failed(err)
+	}
+	// The names are short because a socket's path must fit in 104 bytes.
+	top, err := os.MkdirTemp(temp, "canary")
+	if err != nil {
+		return failed(err)
+	}
+	// The outside's path starts with the inside's, to catch a match by prefix.
+	// Its parent is there for the protection canary to try to move.
+	s := site{top: top, inside: filepath.Join(top, "in"), outside: filepath.Join(top, "in-not", "out")}
+	if err := errors.Join(seed(s.inside), seed(s.outside)); err != nil {
+		s.remove()
+		return failed(err)
+	}
+	return s, nil
+}
+
+func (s site) remove() { _ = os.RemoveAll(s.top) }
+
 func seed(dir string) error {
-	err := os.Mkdir(dir, 0o700)
+	err := os.MkdirAll(dir, 0o700)
 	for _, t := range trials {
 		if err == nil {
 			err = os.WriteFile(filepath.Join(dir, t.name), []byte(seedText), seedMode)

@@ -2,6 +2,7 @@ package darwin
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,31 +27,75 @@ func device(path, reason string) core.Grant {
 	return core.Grant{Path: path, Kind: core.KindDevice, Origin: core.OriginDevice, Reason: reason}
 }
 
+// nameLookupSocket is where macOS answers lookups of host names.
+const nameLookupSocket = "/private/var/run/mDNSResponder"
+
+// A boundary is what one profile has to enforce.
+type boundary struct {
+	grants         []core.Grant
+	protected      []string
+	isolateSignals bool
+	isolateSockets bool
+	sockets        []string // reachable although sockets are isolated
+}
+
 // A profile is Seatbelt source and the paths that it refers to. The paths
 // travel as parameters, so no file name is ever read as source.
 type profile struct {
 	source string
 	paths  []string // paths[i] is the parameter P<i>
+	tag    string   // marks its refused changes in the system log
 }
 
-// profileFor builds the profile for p. A tag marks its refusals in the system log.
-func profileFor(p core.Policy, tag string) (profile, error) {
-	if err := p.Err(); err != nil {
-		return profile{}, err
-	}
-	grants := p.Grants()
-	for i, g := range grants {
-		var err error
-		if grants[i].Path, err = spell(g); err != nil {
+// profileFor builds the profile for b, with each path under its kernel name.
+func profileFor(b boundary, tag string) (profile, error) {
+	var err error
+	b.grants = slices.Clone(b.grants)
+	for i, g := range b.grants {
+		if b.grants[i].Path, err = grantName(g); err != nil {
 			return profile{}, err
 		}
 	}
-	return newProfile(grants, tag), nil
+	if b.protected, err = restrictedNames(b.protected); err != nil {
+		return profile{}, err
+	}
+	if b.sockets, err = restrictedNames(b.sockets); err != nil {
+		return profile{}, err
+	}
+	return newProfile(b, tag)
 }
 
-func newProfile(grants []core.Grant, tag string) profile {
-	var prof profile
-	var writable, pinned, dataOnly []string
+// newProfile writes the rules. Of two that match, the later one wins.
+func newProfile(b boundary, tag string) (profile, error) {
+	prof := profile{source: preamble, tag: tag}
+	if err := prof.confineChanges(b.grants); err != nil {
+		return profile{}, err
+	}
+	// No sandboxed process may run a setuid program, and ps is one. It changes
+	// no file, and providers use it to find their own children.
+	prof.add("allow", "process-exec", "(with no-sandbox)", `(literal "/bin/ps")`)
+	prof.protect(b.protected, b.grants)
+	// The log's reader takes each tagged refusal for a change, so these have no tag.
+	if b.isolateSignals {
+		prof.add("deny", "signal")
+		prof.add("allow", "signal", "(target same-sandbox)")
+	}
+	if b.isolateSockets {
+		// Seatbelt judges a socket by its path, not by who listens. A grant may hold
+		// the socket of an outside daemon, so no grant is reachable unless named.
+		reachable := []string{`(remote unix-socket (path-literal "` + nameLookupSocket + `"))`}
+		for _, socket := range b.sockets {
+			reachable = append(reachable, "(remote unix-socket "+prof.subpath(socket)+")")
+		}
+		prof.add("deny", "network-outbound", "(remote unix-socket)")
+		prof.add("allow", "network-outbound", reachable...)
+	}
+	return prof, nil
+}
+
+// confineChanges refuses every change outside the grants.
+func (prof *profile) confineChanges(grants []core.Grant) error {
+	var writable, fixedNames, dataOnly []string
 	for _, d := range devices {
 		if prefix, numbered := strings.CutSuffix(d.Path, "*"); numbered {
 			dataOnly = append(dataOnly, `(regex #"^`+prefix+`[0-9]+$")`)
@@ -58,55 +103,92 @@ func newProfile(grants []core.Grant, tag string) profile {
 			dataOnly = append(dataOnly, `(literal "`+d.Path+`")`)
 		}
 	}
-	for i, g := range grants {
-		prof.paths = append(prof.paths, g.Path)
-		literal := fmt.Sprintf(`(literal (param "P%d"))`, i)
+	for _, g := range grants {
 		switch g.Kind {
 		case core.KindDevice:
-			dataOnly = append(dataOnly, literal)
-			continue
+			dataOnly = append(dataOnly, prof.literal(g.Path))
 		case core.KindDirectory:
-			writable = append(writable, fmt.Sprintf(`(subpath (param "P%d"))`, i))
+			writable = append(writable, prof.subpath(g.Path))
+		case core.KindFile:
+			writable = append(writable, prof.literal(g.Path))
 		default:
-			writable = append(writable, literal)
+			return fmt.Errorf("%w: this backend does not know the kind %q of the grant %q; update the backend",
+				core.ErrContainmentUnavailable, g.Kind, g.Path)
 		}
 		// A grant's own name belongs to the directory above it.
-		if !slices.ContainsFunc(grants, func(outer core.Grant) bool { return strings.HasPrefix(g.Path, outer.Path+"/") }) {
-			pinned = append(pinned, literal)
+		if g.Kind != core.KindDevice && !beneathAny(grants, g.Path) {
+			fixedNames = append(fixedNames, prof.literal(g.Path))
 		}
 	}
-	prof.source = preamble +
-		deny(tag, "file-write*") +
-		// A new hard link would bring an outside file in.
-		deny(tag, "file-link") +
-		rule("allow", "file-write* file-link", writable...) +
-		rule("allow", "file-write-data", dataOnly...) +
-		// truncate(2) on /dev/fd/N reaches the file behind it, and input is no grant.
-		deny(tag, "file-write-data", `(literal "/dev/fd/0")`) +
-		deny(tag, "file-write-unlink", pinned...) +
-		// "defaults write" has a daemon change the file.
-		deny(tag, "user-preference-write") +
-		deny(tag, "file-mount file-unmount") +
-		// F_MAKECOMPRESSED and F_TRANSFEREXTENTS change a file through a read-only descriptor.
-		deny(tag, "system-fcntl", "(fcntl-command 80 110)")
-	return prof
+	prof.denyChange("file-write*")
+	// A new hard link would bring an outside file in.
+	prof.denyChange("file-link")
+	prof.add("allow", "file-write* file-link", writable...)
+	prof.add("allow", "file-write-data", dataOnly...)
+	// truncate(2) on /dev/fd/N reaches the file behind it, and input is no grant.
+	prof.denyChange("file-write-data", `(literal "/dev/fd/0")`)
+	prof.denyChange("file-write-unlink", fixedNames...)
+	// "defaults write" has a daemon change the file.
+	prof.denyChange("user-preference-write")
+	prof.denyChange("file-mount file-unmount")
+	// F_MAKECOMPRESSED and F_TRANSFEREXTENTS change a file through a read-only descriptor.
+	prof.denyChange("system-fcntl", "(fcntl-command 80 110)")
+	return nil
+}
+
+// protect makes paths read-only. A rule follows the name and not the file, so
+// no directory above one may be renamed either.
+func (prof *profile) protect(paths []string, grants []core.Grant) {
+	var readOnly, parents []string
+	for _, path := range paths {
+		readOnly = append(readOnly, prof.subpath(path))
+		for dir := filepath.Dir(path); beneathAny(grants, dir); dir = filepath.Dir(dir) {
+			parents = append(parents, prof.literal(dir))
+		}
+	}
+	// A rule with no filter would match every file.
+	if len(readOnly) > 0 {
+		// A named operation beats a wildcard, and the devices' rule names file-write-data.
+		prof.denyChange("file-write* file-write-data file-link", readOnly...)
+	}
+	if len(parents) > 0 {
+		slices.Sort(parents)
+		prof.denyChange("file-write-unlink", slices.Compact(parents)...)
+	}
+}
+
+func beneathAny(grants []core.Grant, path string) bool {
+	return slices.ContainsFunc(grants, func(g core.Grant) bool { return beneath(g.Path, path) })
 }
 
 const preamble = "(version 1)\n(allow default)\n"
 
-func rule(action, operations string, filters ...string) string {
-	return "(" + strings.Join(append([]string{action, operations}, filters...), " ") + ")\n"
+func (prof *profile) add(action, operations string, filters ...string) {
+	prof.source += "(" + strings.Join(append([]string{action, operations}, filters...), " ") + ")\n"
 }
 
-func deny(tag, operations string, filters ...string) string {
-	if tag != "" {
-		filters = append(slices.Clip(filters), `(with message "`+tag+`")`)
+func (prof *profile) denyChange(operations string, filters ...string) {
+	if prof.tag != "" {
+		filters = append(slices.Clip(filters), `(with message "`+prof.tag+`")`)
 	}
-	return rule("deny", operations, filters...)
+	prof.add("deny", operations, filters...)
+}
+
+// literal returns the filter that matches path alone.
+func (prof *profile) literal(path string) string { return "(literal " + prof.parameter(path) + ")" }
+
+// subpath returns the filter that matches path and all beneath it.
+func (prof *profile) subpath(path string) string { return "(subpath " + prof.parameter(path) + ")" }
+
+func (prof *profile) parameter(path string) string {
+	if !slices.Contains(prof.paths, path) {
+		prof.paths = append(prof.paths, path)
+	}
+	return fmt.Sprintf(`(param "P%d")`, slices.Index(prof.paths, path))
 }
 
 // argv returns the arguments with which sandbox-exec runs a command under prof.
-func (prof profile) argv(name string, args ...string) []string {
+func (prof *profile) argv(name string, args ...string) []string {
 	argv := []string{"-p", prof.source}
 	for i, path := range prof.paths {
 		argv = append(argv, "-D", fmt.Sprintf("P%d=%s", i, path))
@@ -116,4 +198,4 @@ func (prof profile) argv(name string, args ...string) []string {
 	return slices.Concat(argv, []string{"--", "/usr/bin/nice", "-n", "0", "--", name}, args)
 }
 
-func (prof profile) size() int { return len(prof.source) + len(strings.Join(prof.paths, "")) }
+func (prof *profile) size() int { return len(prof.source) + len(strings.Join(prof.paths, "")) }

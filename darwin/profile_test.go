@@ -17,7 +17,7 @@ import (
 	"github.com/contain/contain/core"
 )
 
-var filter = regexp.MustCompile(`\((subpath|literal|regex) (?:\(param "(\w+)"\)|#?"([^"]*)")\)`)
+var filter = regexp.MustCompile(`\((subpath|literal|path-literal|regex) (?:\(param "(\w+)"\)|#?"([^"]*)")\)`)
 
 // filters reads argv as sandbox-exec does, and lists what the rules that start
 // with head match, as "kind path".
@@ -40,7 +40,7 @@ func filters(argv []string, head string) []string {
 
 func wantFilters(t *testing.T, p core.Policy, head string, want ...string) {
 	t.Helper()
-	prof, err := profileFor(p, "")
+	prof, err := profileFor(boundaryOf(p, p.Restrictions().Features()), "")
 	must(t, err)
 	if got := filters(prof.argv("true"), head); !slices.Equal(got, want) {
 		t.Errorf("%s: %q; want %q", head, got, want)
@@ -57,7 +57,7 @@ func TestEveryWritableSubpathIsTheRoot(t *testing.T) {
 	root, link := tempDir(t), filepath.Join(tempDir(t), "link")
 	must(t, os.Symlink(root, link))
 	p := policy(t, link)
-	wantFilters(t, p, "(allow ", append([]string{"subpath " + root}, defaultDevices...)...)
+	wantFilters(t, p, "(allow file-", append([]string{"subpath " + root}, defaultDevices...)...)
 	wantFilters(t, p, "(allow file-write*", "subpath "+root)
 }
 
@@ -78,18 +78,50 @@ func TestManualShowsTheProfile(t *testing.T) {
 	if err != nil {
 		t.Skip("the manual is not part of this module:", err)
 	}
-	source := newProfile([]core.Grant{{Path: "/root", Kind: core.KindDirectory}}, "").source
+	restricted := rootedAt("/root")
+	restricted.protected, restricted.sockets = []string{"/root/.git/hooks"}, []string{"/agent"}
+	restricted.isolateSignals, restricted.isolateSockets = true, true
+	plain := build(t, rootedAt("/root"), "").source
+	added := strings.TrimPrefix(build(t, restricted, "").source, plain)
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
-	if !strings.Contains(squeeze(string(manual)), "```scheme "+squeeze(source)+" ```") {
-		t.Errorf("docs/macos.md does not show:\n%s", source)
+	for _, source := range []string{plain, added} {
+		if !strings.Contains(squeeze(string(manual)), "```scheme "+squeeze(source)+" ```") {
+			t.Errorf("docs/macos.md does not show:\n%s", source)
+		}
 	}
 }
 
-func TestTagMarksEveryDenyAndChangesNothingElse(t *testing.T) {
+func build(t *testing.T, b boundary, tag string) *profile {
+	t.Helper()
+	prof, err := newProfile(b, tag)
+	must(t, err)
+	return &prof
+}
+
+func TestOnlyPsLeavesTheSandbox(t *testing.T) {
+	p := policy(t, tempDir(t))
+	wantFilters(t, p, "(allow process-exec (with no-sandbox)", "literal /bin/ps")
+	if source := build(t, boundaryOf(p, nil), "").source; strings.Count(source, "no-sandbox") != 1 {
+		t.Errorf("profile:\n%s", source)
+	}
+}
+
+// Only a newer core can make such a grant.
+func TestUnknownKindIsRefused(t *testing.T) {
+	b := rootedAt("/root")
+	b.grants = append(b.grants, core.Grant{Path: "/log", Kind: "append-only"})
+	prof, err := newProfile(b, "")
+	if prof.source != "" || !errors.Is(err, core.ErrContainmentUnavailable) || !strings.Contains(err.Error(), "append-only") {
+		t.Errorf("got %q, %v; want a refusal that names the kind", prof.source, err)
+	}
+}
+
+func TestTagMarksEveryRefusedChangeAndNothingElse(t *testing.T) {
 	const mark = ` (with message "tag")`
-	grants := policy(t, tempDir(t)).Grants()
-	tagged := newProfile(grants, "tag").source
-	if strings.Count(tagged, mark) != strings.Count(tagged, "(deny") || strings.ReplaceAll(tagged, mark, "") != newProfile(grants, "").source {
+	b := rootedAt("/root")
+	b.protected = []string{"/root/.git/hooks"}
+	tagged := build(t, b, "tag").source
+	if strings.Count(tagged, mark) != strings.Count(tagged, "(deny") || strings.ReplaceAll(tagged, mark, "") != build(t, b, "").source {
 		t.Errorf("tagged profile:\n%s", tagged)
 	}
 }
@@ -103,13 +135,16 @@ func TestNoNameAltersTheProfile(t *testing.T) {
 		}
 		return s
 	}
-	build := func(root, file string) profile {
-		return newProfile([]core.Grant{{Path: root, Kind: core.KindDirectory}, {Path: file, Kind: core.KindFile}}, "")
+	named := func(root, file string) *profile {
+		b := rootedAt(root)
+		b.grants = append(b.grants, core.Grant{Path: file, Kind: core.KindFile})
+		b.protected, b.isolateSockets, b.sockets = []string{file}, true, []string{root}
+		return build(t, b, "")
 	}
-	plain := build("/a", "/b").source
+	plain := named("/a", "/b").source
 	for range 2000 {
 		root, file, command := "/a"+name(), "/b"+name(), []string{name(), name()}
-		argv := build(root, file).argv(command[0], command[1:]...)
+		argv := named(root, file).argv(command[0], command[1:]...)
 		want := append([]string{"-p", plain, "-D", "P0=" + root, "-D", "P1=" + file, "--", "/usr/bin/nice", "-n", "0", "--"}, command...)
 		if !slices.Equal(argv, want) {
 			t.Fatalf("argv = %q; want %q", argv, want)
@@ -133,7 +168,7 @@ func TestReplacedPathIsRefused(t *testing.T) {
 			}{{grant, core.ErrGrantUnresolvable}, {root, core.ErrRootNotDirectory}} {
 				must(t, os.Remove(step.path))
 				must(t, replace(step.path))
-				if _, err := profileFor(p, ""); !errors.Is(err, step.want) {
+				if _, err := profileFor(boundaryOf(p, nil), ""); !errors.Is(err, step.want) {
 					t.Errorf("got %v; want %v", err, step.want)
 				}
 			}

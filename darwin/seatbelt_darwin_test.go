@@ -72,6 +72,20 @@ func TestOutputIsWritableOnlyThroughItsDescriptor(t *testing.T) {
 	}
 }
 
+func TestPsRuns(t *testing.T) {
+	if output, err := shell(t, Backend{}.Wrap, policy(t, tempDir(t)), `/bin/ps -p $$`).CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, output)
+	}
+}
+
+func TestEveryRestrictionPassesItsCanary(t *testing.T) {
+	p := restricted(t, core.ModeRequire)
+	support, err := Backend{}.Probe(p)
+	if err != nil || !slices.Equal(support.Enforced, seatbeltFeatures) {
+		t.Errorf("Probe = %+v, %v", support, err)
+	}
+}
+
 func TestNestingIsRefused(t *testing.T) {
 	const nested = "DARWIN_TEST_NESTED"
 	if os.Getenv(nested) != "" {

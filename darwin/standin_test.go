@@ -10,17 +10,17 @@ import (
 	"github.com/contain/contain/core"
 )
 
-// Stand-ins for sandbox-exec are shell scripts. They start with "$@" set to the
-// command, and for the canary $7 is its script, $9 the inside and ${10} the outside.
+// Stand-ins for sandbox-exec are shell scripts. They start with $profile set, and
+// "$@" set to the command. For the canary $7 is its script, $9 the inside and ${10} the outside.
 const (
 	enforcesNothing = `exec "$@"`
 	// enforces sends the canary's outside to a missing directory, where each change fails.
-	enforces = `case ${10} in */root-not) exec "${shell:-$5}" -c "$7" sh "$9" "${10}/missing";; esac; exec "$@"`
+	enforces = `case ${10} in */in-not/out) exec "${shell:-$5}" -c "$7" sh "$9" "${10}/missing/out";; esac; exec "$@"`
 )
 
 func standIn(t *testing.T, body string) *seatbelt {
 	t.Helper()
-	return &seatbelt{goos: "darwin", program: program(t, `while [ "$1" != -- ]; do shift; done; shift`+"\n"+body)}
+	return &seatbelt{goos: "darwin", program: program(t, `profile=$2; while [ "$1" != -- ]; do shift; done; shift`+"\n"+body)}
 }
 
 func program(t *testing.T, body string) string {

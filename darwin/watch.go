@@ -53,7 +53,8 @@ func (w *Watcher) read(ctx context.Context, s *seatbelt, logProgram string, repo
 	if err := s.prove(); err != nil {
 		return err
 	}
-	marker := profile{source: preamble + deny(w.tag, "file-write-data", `(literal "`+markerPath+`")`)}
+	marker := profile{source: preamble, tag: w.tag}
+	marker.denyChange("file-write-data", `(literal "`+markerPath+`")`)
 	if _, err := s.script(marker, `true >"$1"; true`, markerPath); err != nil {
 		return fmt.Errorf("cannot mark the end of the run in the system log: %w", err)
 	}

@@ -40,3 +40,27 @@ func TestEveryRunIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// Not even a restriction that is optional, or whose gap is accepted, lets a run through.
+func TestRestrictedRunIsRefused(t *testing.T) {
+	dir, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := core.NewPolicy(dir)
+	if err == nil {
+		p, err = p.Accept(core.Gaps()...)
+	}
+	if err == nil {
+		p, err = p.Restrict(core.Restrictions{Namespaces: core.ModeAuto, IsolateSignals: core.ModeRequire})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	name, _, wrapErr := Backend{}.Wrap(p, "cmd", nil)
+	support, probeErr := Backend{}.Probe(p)
+	refused := errors.Is(wrapErr, core.ErrContainmentUnavailable) && errors.Is(probeErr, core.ErrContainmentUnavailable)
+	if !refused || name != "" || len(support.Enforced) > 0 {
+		t.Errorf("Wrap = %q, %v; Probe = %+v, %v; want refusals", name, wrapErr, support, probeErr)
+	}
+}
