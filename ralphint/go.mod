@@ -18,3 +18,5 @@ replace github.com/contain/contain/darwin => ../darwin
 replace github.com/contain/contain/linux => ../linux
 
 replace github.com/contain/contain/windowsstub => ../windowsstub
+
+replace github.com/contain/contain/internal => ../internal

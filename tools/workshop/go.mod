@@ -6,6 +6,26 @@ require (
 	github.com/BurntSushi/toml v1.6.0
 	github.com/creack/pty v1.1.24
 	github.com/elastic/go-seccomp-bpf v1.6.0
-	golang.org/x/net v0.41.0
+	github.com/contain/contain/core v0.0.0
+	github.com/contain/contain/darwin v0.0.0-20261225151434-af29ef5c3bfd
+	github.com/contain/contain/linux v0.0.0
+	github.com/spf13/pflag v1.0.10
+	golang.org/x/mod v0.38.0
+	golang.org/x/net v0.57.0
 	golang.org/x/sys v0.47.0
+	golang.org/x/tools v0.48.0
+)
+
+require golang.org/x/sync v0.22.0 // indirect
+
+// This module is never released, so it takes its siblings as they are here.
+replace (
+	github.com/contain/contain/core => ../../core
+	github.com/contain/contain/darwin => ../../darwin
+	github.com/contain/contain/helper => ../../helper
+	github.com/contain/contain/internal => ../../internal
+	github.com/contain/contain/linux => ../../linux
+	github.com/contain/contain/ralphint => ../../ralphint
+	github.com/contain/contain/tools => ../
+	github.com/contain/contain/windowsstub => ../../windowsstub
 )

@@ -1,60 +1,34 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"go/ast"
-	"go/importer"
-	"go/parser"
-	"go/token"
 	"go/types"
-	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
 )
 
-// loadWorkspace type-checks every package of the workspace, as built for
-// goos. It reads the source, because export data omits unexported types.
+// loadWorkspace type-checks every released package, as built for goos.
 func loadWorkspace(goos string) ([]*types.Package, error) {
-	list := exec.Command("go", "list", "-deps", "-export", "-json=ImportPath,Dir,GoFiles,Export,DepOnly", "work")
-	list.Stderr = os.Stderr
-	list.Env = append(os.Environ(), "GOOS="+goos, "GOARCH=amd64", "CGO_ENABLED=0")
-	out, err := list.Output()
+	config := &packages.Config{
+		// NeedSyntax has it read the source. Export data omits unexported types.
+		Mode: packages.NeedName | packages.NeedTypes | packages.NeedSyntax,
+		Env:  append(os.Environ(), "GOOS="+goos, "GOARCH=amd64", "CGO_ENABLED=0"),
+	}
+	loaded, err := packages.Load(config, "work")
 	if err != nil {
-		return nil, fmt.Errorf("go list for %s: %w", goos, err)
+		return nil, fmt.Errorf("loading the packages for %s: %w", goos, err)
 	}
-	fset, exports := token.NewFileSet(), map[string]string{}
-	config := types.Config{
-		IgnoreFuncBodies: true,
-		Importer:         importer.ForCompiler(fset, "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) }),
-	}
-	var packages []*types.Package
-	for stream := json.NewDecoder(bytes.NewReader(out)); stream.More(); { // imports come before their importers
-		var listed struct {
-			ImportPath, Dir, Export string
-			GoFiles                 []string
-			DepOnly                 bool
-		}
-		if err := stream.Decode(&listed); err != nil {
-			return nil, err
-		}
-		exports[listed.ImportPath] = listed.Export
-		if listed.DepOnly {
+	var released []*types.Package
+	for _, pkg := range loaded {
+		if strings.HasPrefix(pkg.PkgPath, modulePrefix+"tools/workshop/") {
 			continue
 		}
-		files := make([]*ast.File, len(listed.GoFiles))
-		for i, name := range listed.GoFiles {
-			if files[i], err = parser.ParseFile(fset, filepath.Join(listed.Dir, name), nil, parser.SkipObjectResolution); err != nil {
-				return nil, err
-			}
+		if len(pkg.Errors) > 0 {
+			return nil, fmt.Errorf("%s does not build for %s: %w", pkg.PkgPath, goos, pkg.Errors[0])
 		}
-		pkg, err := config.Check(listed.ImportPath, fset, files, nil)
-		if err != nil {
-			return nil, err
-		}
-		packages = append(packages, pkg)
+		released = append(released, pkg.Types)
 	}
-	return packages, nil
+	return released, nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 const advice = "commit your work, then run: go run ./tools/workshop/pins"
@@ -11,12 +12,12 @@ const advice = "commit your work, then run: go run ./tools/workshop/pins"
 func (w *workspace) check() error {
 	var faults []error
 	for _, module := range w.modules {
-		fresh, err := w.freshPins(module)
+		wanted, err := w.wanted(module)
 		if err != nil {
 			return err
 		}
-		for _, pin := range fresh {
-			faults = append(faults, fmt.Errorf("%s/go.mod has a stale pin, and needs %s", w.dirs[module], pin))
+		for _, requirement := range wanted {
+			faults = append(faults, fmt.Errorf("%s/go.mod is stale, and needs %s", w.dirs[module], requirement))
 		}
 		if len(faults) == 0 { // a stale pin may name a commit that is gone
 			_, err = w.run(w.dirs[module], "go", "mod", "tidy", "-diff")
@@ -38,23 +39,36 @@ func (w *workspace) check() error {
 	return nil
 }
 
-// freshPins returns the replacement for each stale pin of a module.
-func (w *workspace) freshPins(module string) ([]version, error) {
-	pins, err := w.pins(module)
+// wanted returns each requirement that a module's go.mod lacks, or has at a stale pin.
+func (w *workspace) wanted(module string) ([]version, error) {
+	needs, err := w.needs(module)
 	if err != nil {
 		return nil, err
 	}
-	var fresh []version
-	for _, pin := range pins {
-		current, err := w.current(pin.Path)
-		if err != nil {
-			return nil, err
-		}
-		if pin != current {
-			fresh = append(fresh, current)
+	mod, err := w.read(w.dirs[module], "mod")
+	if err != nil {
+		return nil, err
+	}
+	var wanted []version
+	for _, need := range needs {
+		required := slices.ContainsFunc(mod.Require, func(v version) bool { return v.Path == need })
+		switch {
+		case w.isSibling(need) && w.isReleased(module):
+			current, err := w.current(need)
+			if err != nil {
+				return nil, err
+			}
+			if !slices.Contains(mod.Require, current) {
+				wanted = append(wanted, current)
+			}
+		case w.isSibling(need) && !required:
+			wanted = append(wanted, version{Path: need, Version: "v0.0.0"})
+		case !required:
+			// Left alone, go mod tidy would take the latest, which nobody has tested.
+			wanted = append(wanted, version{Path: need, Version: w.outside[need]})
 		}
 	}
-	return fresh, nil
+	return wanted, nil
 }
 
 // workEdits returns the flags of "go work edit" that leave go.work replacing
@@ -82,7 +96,7 @@ func (w *workspace) workEdits() ([]string, error) {
 		}
 	}
 	for _, r := range work.Replace {
-		if w.dirs[r.Old.Path] != "" && !pinned[r.Old] {
+		if w.isSibling(r.Old.Path) && !pinned[r.Old] {
 			edits = append(edits, "-dropreplace="+r.Old.String())
 		}
 	}

@@ -13,10 +13,11 @@ import (
 const (
 	repo     = "github.com/contain/contain"
 	unpinned = " v0.0.0-00010101000000-000000000000"
+	bareWork = "go 1.24.0\nuse ./base\nuse ./mid\nuse ./tools\nuse ./tools/workshop\n"
 )
 
-// newRepository commits three modules, app on top of mid on top of base, with
-// pins that name no commit.
+// newRepository commits tools on top of mid on top of base, and the unreleased
+// module in tools. One pin names no commit, and the others are missing.
 func newRepository(t *testing.T) *workspace {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("git is not installed")
@@ -33,13 +34,17 @@ func newRepository(t *testing.T) *workspace {
 	top := t.TempDir()
 	module := func(name string) string { return "module " + repo + "/" + name + "\ngo 1.24.0\n" }
 	for name, text := range map[string]string{
-		"go.work":      "go 1.24.0\nuse ./app\nuse ./base\nuse ./mid\n",
+		"go.work":      bareWork,
 		"base/go.mod":  module("base"),
 		"base/base.go": "package base\nconst Word = `old`\n",
 		"mid/go.mod":   module("mid") + "require " + repo + "/base" + unpinned + "\nreplace " + repo + "/base => ../base\n",
 		"mid/mid.go":   "package mid\nimport `" + repo + "/base`\nconst Word = base.Word\n",
-		"app/go.mod":   module("app") + "require " + repo + "/mid" + unpinned + "\n",
-		"app/app.go":   "package main\nimport (`os`; `" + repo + "/mid`)\nfunc main() { os.Stdout.WriteString(mid.Word) }\n",
+		"tools/go.mod": module("tools"),
+		"tools/app.go": "package main\nimport (`os`; `" + repo + "/mid`)\nfunc main() { os.Stdout.WriteString(mid.Word) }\n",
+		// Only one system imports this sibling, and only a test imports the next.
+		"tools/app_windows.go":     "package main\nimport _ `" + repo + "/base`\n",
+		"tools/workshop/a_test.go": "package workshop\nimport _ `" + repo + "/base`\n",
+		"tools/workshop/go.mod":    module("tools/workshop") + "replace " + repo + "/base => ../../base\n",
 	} {
 		write(t, top, name, text)
 	}
@@ -54,10 +59,10 @@ func newRepository(t *testing.T) *workspace {
 func TestRefreshMakesInstallBuildTheLatestCode(t *testing.T) {
 	w := newRepository(t)
 	installed := func() string {
-		mustRun(t, w, "go", "install", repo+"/app@main")
-		return mustRun(t, w, filepath.Join(os.Getenv("GOBIN"), "app"))
+		mustRun(t, w, "go", "install", repo+"/tools@main")
+		return mustRun(t, w, filepath.Join(os.Getenv("GOBIN"), "tools"))
 	}
-	wantError(t, w.check(), "mid/go.mod has a stale pin")
+	wantError(t, w.check(), "mid/go.mod is stale")
 	wantError(t, w.refresh(io.Discard), "")
 
 	write(t, w.top, "base/base.go", "package base\nconst Word = `new`\n")
@@ -66,7 +71,7 @@ func TestRefreshMakesInstallBuildTheLatestCode(t *testing.T) {
 	if got := installed(); got != "old" {
 		t.Fatalf("with stale pins, go install built %q", got)
 	}
-	wantError(t, w.check(), "app/go.mod has a stale pin")
+	wantError(t, w.check(), "tools/go.mod is stale")
 
 	wantError(t, w.refresh(io.Discard), "")
 	if got := installed(); got != "new" {
@@ -78,6 +83,10 @@ func TestRefreshMakesInstallBuildTheLatestCode(t *testing.T) {
 		t.Error("a second refresh made a commit")
 	}
 
+	write(t, w.top, "tools/workshop/rig.go", "package workshop\n")
+	commit(t, w)
+	wantError(t, w.check(), "")
+
 	// As in a fresh clone: no module is cached, and none can be fetched.
 	build := exec.Command("go", "list", "-m", "all")
 	build.Dir, build.Env = w.top, append(os.Environ(), "GOWORK=", "GOMODCACHE="+t.TempDir())
@@ -85,10 +94,39 @@ func TestRefreshMakesInstallBuildTheLatestCode(t *testing.T) {
 		t.Errorf("the workspace does not load on its own: %v\n%s", err, out)
 	}
 
-	write(t, w.top, "app/go.sum", "")
+	write(t, w.top, "tools/go.sum", "")
 	wantError(t, w.check(), "go mod tidy")
-	write(t, w.top, "go.work", "go 1.24.0\nuse ./app\nuse ./base\nuse ./mid\n")
+	write(t, w.top, "go.work", bareWork)
 	wantError(t, w.check(), "go.work needs -replace="+repo+"/mid@")
+}
+
+func TestTagVersionsEachReleasedModule(t *testing.T) {
+	w := newRepository(t)
+	wantError(t, w.tag("v0.1.0", io.Discard), "is stale")
+	wantError(t, w.refresh(io.Discard), "")
+	for _, bad := range []string{"", "0.1.0", "v0.1", "v0.1.0+build", "v2.0.0"} {
+		wantError(t, w.tag(bad, io.Discard), "such as v0.1.0")
+	}
+	mustRun(t, w, "git", "tag", "mid/v0.1.0")
+	wantError(t, w.tag("v0.1.0", io.Discard), "mid/v0.1.0")
+	mustRun(t, w, "git", "tag", "--delete", "mid/v0.1.0")
+
+	wantError(t, w.tag("v0.2.0", io.Discard), "")
+	if got := mustRun(t, w, "git", "tag"); got != "base/v0.2.0\nmid/v0.2.0\ntools/v0.2.0\nv0.2.0" {
+		t.Errorf("the tags are %q", got)
+	}
+	mustRun(t, w, "go", "install", repo+"/tools@v0.2.0")
+	wantError(t, w.check(), "")
+
+	// The next release pins commits that come after a tag.
+	write(t, w.top, "base/base.go", "package base\nconst Word = `new`\n")
+	commit(t, w)
+	wantError(t, w.refresh(io.Discard), "")
+	wantError(t, w.tag("v0.3.0", io.Discard), "")
+	mustRun(t, w, "go", "install", repo+"/tools@v0.3.0")
+	if got := mustRun(t, w, filepath.Join(os.Getenv("GOBIN"), "tools")); got != "new" {
+		t.Errorf("the second release built %q", got)
+	}
 }
 
 func TestCycleIsRefused(t *testing.T) {

@@ -10,19 +10,19 @@ import (
 // refresh brings every pin up to date. New pins change a module, and a commit
 // cannot name itself, so it takes one commit for each layer of the module graph.
 func (w *workspace) refresh(log io.Writer) error {
-	// go run may have added to go.work.sum on the way here.
-	dirty, err := w.run(".", "git", "status", "--porcelain", "--", ":!go.work.sum")
-	if err != nil {
+	if err := w.checkCommitted(); err != nil {
 		return err
 	}
-	if dirty != "" {
-		return fmt.Errorf("only a commit can be pinned; %s\n%s", advice, dirty)
-	}
+	// A cycle is found here, before anything changes.
+	var layers [][]string
 	for rest := w.modules; len(rest) > 0; {
-		var layer []string
-		if layer, rest, err = w.lowestLayer(rest); err != nil {
+		layer, higher, err := w.lowestLayer(rest)
+		if err != nil {
 			return err
 		}
+		layers, rest = append(layers, layer), higher
+	}
+	for _, layer := range layers {
 		if err := w.refreshLayer(layer, log); err != nil {
 			return fmt.Errorf("%w\nundo the unfinished step with: git stash -u", err)
 		}
@@ -30,14 +30,25 @@ func (w *workspace) refresh(log io.Writer) error {
 	return w.check()
 }
 
-// lowestLayer splits off the modules that require none of the others.
+func (w *workspace) checkCommitted() error {
+	// go run may have added to go.work.sum on the way here.
+	dirty, err := w.run(".", "git", "status", "--porcelain", "--", ":!go.work.sum")
+	if err == nil && dirty != "" {
+		return fmt.Errorf("only a commit can be pinned or tagged; %s\n%s", advice, dirty)
+	}
+	return err
+}
+
+// lowestLayer splits off the modules that need none of the others.
 func (w *workspace) lowestLayer(modules []string) (layer, rest []string, err error) {
 	for _, module := range modules {
-		pins, err := w.pins(module)
+		needs, err := w.needs(module)
 		if err != nil {
 			return nil, nil, err
 		}
-		if slices.ContainsFunc(pins, func(pin version) bool { return slices.Contains(modules, pin.Path) }) {
+		waits := slices.ContainsFunc(needs, func(need string) bool { return slices.Contains(modules, need) })
+		// The unreleased module reads every sibling's go.mod, so it goes last.
+		if waits || !w.isReleased(module) && len(modules) > 1 {
 			rest = append(rest, module)
 		} else {
 			layer = append(layer, module)
@@ -53,13 +64,13 @@ func (w *workspace) refreshLayer(layer []string, log io.Writer) error {
 	var dirs []string
 	for _, module := range layer {
 		dirs = append(dirs, w.dirs[module])
-		fresh, err := w.freshPins(module)
+		wanted, err := w.wanted(module)
 		if err != nil {
 			return err
 		}
 		edit := []string{"go", "mod", "edit", "-fmt"}
-		for _, pin := range fresh {
-			edit = append(edit, "-require="+pin.String())
+		for _, requirement := range wanted {
+			edit = append(edit, "-require="+requirement.String())
 		}
 		if err := w.runAll(w.dirs[module], edit, []string{"go", "mod", "tidy"}); err != nil {
 			return err
@@ -68,7 +79,8 @@ func (w *workspace) refreshLayer(layer []string, log io.Writer) error {
 	if err := w.refreshWork(); err != nil {
 		return err
 	}
-	if changed, err := w.run(".", "git", "status", "--porcelain"); err != nil || changed == "" {
+	changed, err := w.run(".", "git", "status", "--porcelain")
+	if err != nil || changed == "" {
 		return err
 	}
 	subject := "Refresh the pins of " + strings.Join(dirs, ", ")

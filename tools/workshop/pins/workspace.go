@@ -4,12 +4,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/semver"
 )
+
+// unreleasedDir holds the one module that nobody installs. It has no pins: its
+// go.mod replaces each sibling with that sibling's directory.
+const unreleasedDir = "tools/workshop"
 
 // A workspace is a git checkout with go.work at its top.
 type workspace struct {
@@ -17,6 +24,7 @@ type workspace struct {
 	repo    string            // the prefix that the module paths share
 	dirs    map[string]string // each module's directory, by module path
 	modules []string          // their paths, in the order of go.work
+	outside map[string]string // the newest version that any of them requires, by module path
 }
 
 // modFile holds what go.mod and go.work have to say about siblings.
@@ -32,7 +40,7 @@ type version struct{ Path, Version string }
 func (v version) String() string { return v.Path + "@" + v.Version }
 
 func openWorkspace(dir string) (*workspace, error) {
-	w := &workspace{top: dir, dirs: map[string]string{}}
+	w := &workspace{top: dir, dirs: map[string]string{}, outside: map[string]string{}}
 	out, err := w.run(".", "git", "rev-parse", "--is-shallow-repository", "--show-toplevel")
 	if err != nil {
 		return nil, err
@@ -55,9 +63,17 @@ func openWorkspace(dir string) (*workspace, error) {
 		w.repo = strings.TrimSuffix(mod.Module.Path, "/"+dir)
 		w.dirs[mod.Module.Path] = dir
 		w.modules = append(w.modules, mod.Module.Path)
+		for _, required := range mod.Require {
+			w.outside[required.Path] = slices.MaxFunc([]string{w.outside[required.Path], required.Version}, semver.Compare)
+		}
 	}
+	maps.DeleteFunc(w.outside, func(module, _ string) bool { return w.isSibling(module) })
 	return w, nil
 }
+
+func (w *workspace) isSibling(module string) bool { return w.dirs[module] != "" }
+
+func (w *workspace) isReleased(module string) bool { return w.dirs[module] != unreleasedDir }
 
 // read parses the go.mod or go.work in dir.
 func (w *workspace) read(dir, kind string) (modFile, error) {
@@ -69,20 +85,23 @@ func (w *workspace) read(dir, kind string) (modFile, error) {
 	return f, json.Unmarshal([]byte(out), &f)
 }
 
-// pins returns the siblings that a module requires.
+// pins returns the siblings that a released module requires.
 func (w *workspace) pins(module string) ([]version, error) {
+	if !w.isReleased(module) {
+		return nil, nil
+	}
 	mod, err := w.read(w.dirs[module], "mod")
-	return slices.DeleteFunc(mod.Require, func(v version) bool { return w.dirs[v.Path] == "" }), err
+	return slices.DeleteFunc(mod.Require, func(v version) bool { return !w.isSibling(v.Path) }), err
 }
 
 // current returns the version of the last commit that changed a module.
 func (w *workspace) current(module string) (version, error) {
-	commit, err := w.run(".", "git", "log", "-1", "--format=%H", "--", w.dirs[module])
+	commit, err := w.run(".", "git", "log", "-1", "--format=%H", "--", w.dirs[module], ":!"+unreleasedDir)
 	if err != nil {
 		return version{}, err
 	}
 	name, err := w.run(".", "go", "list", "-m", "-f", "{{.Version}}", module+"@"+commit)
-	return version{module, name}, err
+	return version{Path: module, Version: name}, err
 }
 
 // run runs a command in a directory of the checkout.
