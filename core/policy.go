@@ -3,6 +3,7 @@ package core
 import (
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -88,7 +89,8 @@ func (p Policy) Accept(gaps ...Gap) (Policy, error) {
 }
 
 // Restrict returns a copy of p with r in place of its restrictions. Every path
-// in r must be absolute and exist. Symlinks are resolved.
+// in r must be absolute, and exist unless its field says otherwise. Symlinks
+// are resolved.
 func (p Policy) Restrict(r Restrictions) (Policy, error) {
 	if len(p.grants) == 0 {
 		return Policy{}, ErrZeroPolicy
@@ -138,9 +140,14 @@ func (p Policy) Grants() []Grant { return slices.Clone(p.grants) }
 func (p Policy) AcceptedGaps() []Gap { return slices.Clone(p.accepted) }
 
 // Covers reports whether path, which must be absolute and resolved, is a grant
-// or lies beneath one. It compares text, so it suits advice, not enforcement.
+// or lies beneath one. It compares names and ignores restrictions, so it suits
+// advice, not enforcement.
 func (p Policy) Covers(path string) bool {
 	return slices.ContainsFunc(p.grants, func(g Grant) bool {
+		if g.Kind == KindDirectory && runtime.GOOS == "darwin" {
+			_, inside := respell(g.Path, path) // one directory has several spellings there
+			return inside
+		}
 		return path == g.Path || g.Kind == KindDirectory && within(g.Path, path)
 	})
 }

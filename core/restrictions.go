@@ -1,7 +1,9 @@
 package core
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 )
@@ -30,19 +32,25 @@ type Restrictions struct {
 	// host's files there, and cannot change them. On Linux it needs Namespaces.
 	PrivateTemp Mode
 
-	// PrivateTempDir is an empty directory outside every grant, where what the
-	// command writes to its own /tmp is stored. If unset, that is kept in memory.
+	// PrivateTempDir is an empty directory outside every grant. What the command
+	// leaves in its own /tmp is stored in its subdirectory "tmp", and the caller
+	// removes it. If unset, that is kept in memory and lost when the run ends.
 	PrivateTempDir string
 
-	// Protected paths are read-only although a grant covers them. On Linux they
-	// need Namespaces.
+	// PrivateTempHidden lists paths whose sockets do not connect through the
+	// private /tmp, as the host's other sockets do. They need not exist.
+	PrivateTempHidden []string
+
+	// Protected paths are read-only although a grant covers them, and so is a
+	// grant beneath one. On Linux they need Namespaces.
 	Protected []Protection
 
 	// IsolateSignals refuses signals to processes outside the run.
 	IsolateSignals Mode
 
 	// IsolateSockets refuses connections to Unix sockets outside the run, except
-	// Sockets and the few that name lookup needs.
+	// Sockets and the few that name lookup needs. A directory in Sockets stands
+	// for every socket beneath it.
 	IsolateSockets Mode
 	Sockets        []string
 }
@@ -51,7 +59,7 @@ type Restrictions struct {
 // away with a parent.
 type Protection struct {
 	Path     string
-	Optional bool   // a machine that cannot protect it runs all the same
+	Optional bool   // the run goes ahead if the path is missing or cannot be protected
 	Reason   string // optional, for people
 }
 
@@ -68,7 +76,7 @@ const (
 	FeatureIsolateSockets Feature = "isolate-sockets"
 )
 
-// Features lists the kinds of restriction that r uses.
+// Features lists the kinds of restriction that r turns on.
 func (r Restrictions) Features() []Feature {
 	var used []Feature
 	add := func(feature Feature, inUse bool) {
@@ -77,16 +85,18 @@ func (r Restrictions) Features() []Feature {
 		}
 	}
 	add(FeatureNamespaces, r.Namespaces.On())
-	add(FeaturePrivateTemp, r.PrivateTemp.On() || r.PrivateTempDir != "")
+	add(FeaturePrivateTemp, r.PrivateTemp.On())
 	add(FeatureProtect, len(r.Protected) > 0)
 	add(FeatureIsolateSignals, r.IsolateSignals.On())
-	add(FeatureIsolateSockets, r.IsolateSockets.On() || len(r.Sockets) > 0)
+	add(FeatureIsolateSockets, r.IsolateSockets.On())
 	return used
 }
 
 // clone returns a copy that shares no memory with r.
 func (r Restrictions) clone() Restrictions {
-	r.Protected, r.Sockets = slices.Clone(r.Protected), slices.Clone(r.Sockets)
+	r.PrivateTempHidden = slices.Clone(r.PrivateTempHidden)
+	r.Protected = slices.Clone(r.Protected)
+	r.Sockets = slices.Clone(r.Sockets)
 	return r
 }
 
@@ -97,26 +107,50 @@ func (r Restrictions) resolved() (Restrictions, error) {
 			return Restrictions{}, fmt.Errorf("%w: %q is not one of off, auto and require", ErrRestrictionInvalid, mode)
 		}
 	}
-	if count := len(r.Protected) + len(r.Sockets); count > MaxGrants {
+	if count := len(r.Protected) + len(r.Sockets) + len(r.PrivateTempHidden); count > MaxGrants {
 		return Restrictions{}, fmt.Errorf("%w: %d paths are over the limit of %d; name a directory that holds several of them",
 			ErrRestrictionInvalid, count, MaxGrants)
 	}
 	r = r.clone()
 	var err error
-	for i, protection := range r.Protected {
-		if r.Protected[i].Path, err = resolveRestricted("protected path", protection.Path); err != nil {
-			return Restrictions{}, err
-		}
+	if r.Protected, err = resolveProtections(r.Protected); err != nil {
+		return Restrictions{}, err
 	}
 	for i, socket := range r.Sockets {
 		if r.Sockets[i], err = resolveRestricted("socket", socket); err != nil {
 			return Restrictions{}, err
 		}
 	}
+	for i, path := range r.PrivateTempHidden {
+		resolved, err := resolveRestricted("hidden path", path)
+		if err != nil && !filepath.IsAbs(path) {
+			return Restrictions{}, err
+		}
+		if err != nil { // it is missing, or another user's
+			resolved = filepath.Clean(path)
+		}
+		r.PrivateTempHidden[i] = resolved
+	}
 	if r.PrivateTempDir != "" {
 		r.PrivateTempDir, err = resolveRestricted("directory for the private /tmp", r.PrivateTempDir)
 	}
 	return r, err
+}
+
+func resolveProtections(protections []Protection) ([]Protection, error) {
+	var resolved []Protection
+	for _, protection := range protections {
+		path, err := resolveRestricted("protected path", protection.Path)
+		if protection.Optional && errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		protection.Path = path
+		resolved = append(resolved, protection)
+	}
+	return resolved, nil
 }
 
 func resolveRestricted(what, path string) (string, error) {

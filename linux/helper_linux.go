@@ -13,6 +13,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/linux/internal/thread"
+	"github.com/contain/contain/linux/internal/wire"
 )
 
 // hooked records that this program would act as the helper if it were re-invoked.
@@ -36,8 +37,8 @@ func (b Backend) Wrap(p core.Policy, name string, args []string) (string, []stri
 	if err != nil {
 		return "", nil, err
 	}
-	inv := newInvocation(p, program, slices.Concat([]string{name}, args))
-	return helper, slices.Concat([]string{Sentinel}, inv.encode()), nil
+	request := wire.NewRequest(p, program, slices.Concat([]string{name}, args))
+	return helper, slices.Concat([]string{Sentinel}, request.Args()), nil
 }
 
 func (b Backend) helperPath() (string, error) {
@@ -86,11 +87,11 @@ func MaybeRunHelper(argv []string) (handled bool, err error) {
 
 func runHelper(args []string) error {
 	env := os.Environ()
-	inv, err := decodeInvocation(args)
+	request, err := wire.Parse(args)
 	if err != nil {
 		return err
 	}
-	p, err := inv.policy()
+	p, err := request.Policy()
 	if err != nil {
 		return err
 	}
@@ -98,15 +99,15 @@ func runHelper(args []string) error {
 	if err != nil {
 		return err
 	}
-	if inv.program == "" {
-		if inv.program, err = core.LookPath(inv.command[0]); err != nil {
+	if request.Program == "" {
+		if request.Program, err = core.LookPath(request.Command[0]); err != nil {
 			return err
 		}
 	}
 	if b.Filter == nil {
-		return b.exec(inv.program, inv.command, env)
+		return b.exec(request.Program, request.Command, env)
 	}
-	status, err := b.supervise(inv.program, inv.command, env)
+	status, err := b.supervise(request.Program, request.Command, env)
 	if err == nil {
 		Exit(status)
 	}

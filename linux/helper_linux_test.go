@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -97,21 +96,51 @@ func TestWrapRefusesWithoutAHelper(t *testing.T) {
 	}
 }
 
-func FuzzDecodeInvocation(f *testing.F) {
-	f.Add("--root\x00/a\x00--write\x00--\x00--accept-gap=metadata\x00--\x00sh\x00--root")
-	f.Add("--root=/a=b\x00--home\x00\x00--tmpdir=\x00--program\x00/bin/sh\x00--\x00--")
-	f.Add("--root\x00--\x00x")
-	f.Fuzz(func(t *testing.T, joined string) {
-		args := strings.Split(joined, "\x00")
-		inv, err := decodeInvocation(args)
-		if err != nil {
-			return
-		}
-		if split := len(args) - len(inv.command); len(inv.command) == 0 || args[split-1] != "--" || !slices.Equal(args[split:], inv.command) {
-			t.Fatalf("%q gave the command %q", args, inv.command)
-		}
-		if again, err := decodeInvocation(inv.encode()); err != nil || !reflect.DeepEqual(again, inv) {
-			t.Fatalf("%+v came back as %+v, %v", inv, again, err)
-		}
-	})
+// A command may replace a grant between two runs of one policy.
+func TestAGrantThatWasReplacedIsRefused(t *testing.T) {
+	for name, c := range map[string]struct {
+		create  func(path string) error
+		replace func(s site, path string) error
+	}{
+		"a directory by a link": {
+			create:  func(path string) error { return os.Mkdir(path, 0o700) },
+			replace: func(s site, path string) error { return os.Symlink(s.outside, path) },
+		},
+		"a file by a directory": {
+			create:  func(path string) error { return os.WriteFile(path, nil, 0o600) },
+			replace: func(_ site, path string) error { return os.Mkdir(path, 0o700) },
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			out := s.root + "/out"
+			check(t, c.create(out))
+			p := must(core.NewPolicy(s.root, core.Grant{Path: out}))
+			wrap := func() *exec.Cmd {
+				helper, args, err := Backend{}.Wrap(p, "/bin/sh", []string{"-c", `true >"$0/f"`, out})
+				check(t, err)
+				return exec.Command(helper, args...)
+			}
+			before := wrap()
+			check(t, os.Remove(out))
+			check(t, c.replace(s, out))
+			for _, cmd := range []*exec.Cmd{before, wrap()} {
+				if code, stderr := failure(cmd); code != 125 || !strings.Contains(stderr, "since it was checked") || exists(out+"/f") {
+					t.Errorf("got %d, %q, and the file exists: %v", code, stderr, exists(out+"/f"))
+				}
+			}
+			// Paths that a person types are resolved by the helper.
+			check(t, exec.Command(self(), Sentinel, "--root", s.root, "--write", out, "--", "/bin/sh", "-c", `true >"$0/f"`, out).Run())
+		})
+	}
+}
+
+func TestARootThatBecameALinkIsRefused(t *testing.T) {
+	s := newSite(t)
+	cmd := s.command(guarded, "/bin/sh", "-c", "true >f")
+	check(t, os.Remove(s.root))
+	check(t, os.Symlink(s.outside, s.root))
+	if code, stderr := failure(cmd); code != 125 || exists(s.outside+"/f") {
+		t.Errorf("got %d, %q", code, stderr)
+	}
 }

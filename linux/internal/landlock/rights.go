@@ -21,6 +21,17 @@ const (
 	MakeSym
 	Refer
 	Truncate
+	IoctlDev
+	ResolveUnix // connect to a named socket that was bound outside the domain
+)
+
+// Scopes is a set of things that a domain may not reach outside itself.
+type Scopes uint64
+
+// The scopes, in the kernel's bit order.
+const (
+	AbstractSockets Scopes = 1 << iota
+	Signals
 )
 
 // FileWrites are the mutating rights that a rule on a single file can carry.

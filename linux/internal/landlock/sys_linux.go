@@ -23,14 +23,28 @@ type Ruleset struct {
 }
 
 // NewRuleset returns a ruleset that allows the handled rights nowhere.
-func NewRuleset(handled Rights) (*Ruleset, error) {
-	r := &Ruleset{handled: handled}
-	var errno syscall.Errno
-	r.fd, _, errno = unix.RawSyscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
+func NewRuleset(handled Rights) (*Ruleset, error) { return NewScopedRuleset(handled, 0) }
+
+// NewScopedRuleset is [NewRuleset] with scopes. An older kernel accepts the
+// longer structure as long as the fields that it does not know are zero.
+func NewScopedRuleset(handled Rights, scopes Scopes) (*Ruleset, error) {
+	attr := unix.LandlockRulesetAttr{Access_fs: uint64(handled), Scoped: uint64(scopes)}
+	fd, _, errno := unix.RawSyscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return nil, errno
 	}
-	return r, nil
+	return &Ruleset{fd: fd, handled: handled}, nil
+}
+
+// Try reports whether the kernel can handle the rights and scopes. The ABI
+// version does not say: some vendors' kernels report 6 and reject its scopes.
+func Try(handled Rights, scopes Scopes) error {
+	r, err := NewScopedRuleset(handled, scopes)
+	if err != nil {
+		return err
+	}
+	r.Close()
+	return nil
 }
 
 // Allow grants those of rights that r handles, on the file fd or beneath it.
