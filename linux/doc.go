@@ -3,7 +3,7 @@
 // There are three ways to launch, all with the same boundary:
 //
 //   - [Start] starts an [exec.Cmd] from this process. It is the cheapest, and
-//     needs nothing in main.
+//     needs nothing in main. [StartTree] can also end all that it spawns.
 //   - [Backend.Wrap] rewrites a command line, to be run by any means. The
 //     boundary then lives on without this process.
 //   - [Supervise] makes this process stand in for the command, for programs
@@ -17,7 +17,11 @@
 // On other operating systems the package builds, and refuses.
 package linux
 
-import "github.com/contain/contain/core"
+import (
+	"time"
+
+	"github.com/contain/contain/core"
+)
 
 // Backend implements [core.Backend]. Its zero value is ready to use.
 type Backend struct {
@@ -35,4 +39,23 @@ type Options struct {
 	// refused call waits for it to return. Watching slows down every change
 	// that the command makes, and needs the process tree's one seccomp listener.
 	OnRefusal func(core.Refusal)
+
+	// The rest is for [Supervise]. Start refuses it, and has [Tree.End] instead.
+
+	// Timeout, if positive, is how long the command may run. Then every process
+	// of the run is ended, and the error matches [context.DeadlineExceeded].
+	Timeout time.Duration
+
+	// OnSurvivors, if set, has whatever the command leaves running ended when the
+	// command exits. If there was anything, it is told what.
+	OnSurvivors func(ended []Process)
+
+	// Grace is the time from SIGTERM to SIGKILL for both, as in [Tree.End].
+	Grace time.Duration
+}
+
+// A Process is one that was ended.
+type Process struct {
+	PID  int
+	Name string // as ps shows it. The process chose it, so quote it for a terminal
 }

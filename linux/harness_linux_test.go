@@ -21,6 +21,7 @@ import (
 // roles are the programs that this test binary plays, given "--role NAME ARG...".
 var roles = map[string]func(args []string){
 	"describe": describe, "signals": printSignals, "die": dieBy, "shell": actAsShell, "host": actAsHost,
+	"supervisor": actAsSupervisor, "stall": stallInTheGuard, "attributes": startWithAttributes,
 }
 
 func TestMain(m *testing.M) {
@@ -66,10 +67,12 @@ func newSite(t *testing.T) site {
 type mode string
 
 const (
-	bare      mode = "bare"
-	guarded   mode = "guarded"
-	unguarded mode = "unguarded"
-	hosted    mode = "hosted" // through Start, in a process of its own
+	bare       mode = "bare"
+	guarded    mode = "guarded"
+	unguarded  mode = "unguarded"
+	hosted     mode = "hosted"     // through Start, in a process of its own
+	supervised mode = "supervised" // through Supervise
+	watched    mode = "watched"    // the same, with OnRefusal
 )
 
 func (s site) policy(m mode) core.Policy {
@@ -86,6 +89,8 @@ func (s site) argv(m mode, argv ...string) []string {
 		return argv
 	case hosted:
 		return role("host", append([]string{s.root}, argv...)...)
+	case supervised, watched:
+		return role("supervisor", append([]string{string(m), s.root}, argv...)...)
 	}
 	name, args, err := Backend{}.Wrap(s.policy(m), argv[0], argv[1:])
 	return must(slices.Concat([]string{name}, args), err)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"runtime"
 	"syscall"
+	"time"
 
 	"github.com/contain/contain/core"
 )
@@ -27,6 +28,21 @@ func (Backend) Wrap(core.Policy, string, []string) (string, []string, error) {
 
 // Start refuses, since this is not Linux.
 func Start(core.Policy, *exec.Cmd, Options) error { return errNotLinux }
+
+// StartTree refuses, since this is not Linux.
+func StartTree(core.Policy, *exec.Cmd, Options) (*Tree, error) { return nil, errNotLinux }
+
+// A Tree is never made, since this is not Linux.
+type Tree struct{}
+
+// End refuses, since this is not Linux.
+func (*Tree) End(time.Duration) ([]Process, error) { return nil, errNotLinux }
+
+// Close does nothing, since this is not Linux.
+func (*Tree) Close() {}
+
+// HoldSignals does nothing, since this is not Linux.
+func HoldSignals() (release func()) { return func() {} }
 
 // Supervise refuses, since this is not Linux.
 func Supervise(core.Policy, *exec.Cmd, Options) (status syscall.WaitStatus, err error) {

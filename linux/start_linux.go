@@ -1,12 +1,14 @@
 package linux
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"os/exec"
+	"syscall"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/linux/internal/confine"
@@ -23,42 +25,98 @@ import (
 // contained, but chmod and its kin fail with ENOSYS, inside the policy too. With
 // OnRefusal set, so does every other change.
 func Start(p core.Policy, cmd *exec.Cmd, o Options) error {
+	_, err := start(p, cmd, o, false)
+	return err
+}
+
+// StartTree is [Start], and returns the means to end the command together with
+// all that it spawns. Close the tree once that is no longer wanted.
+func StartTree(p core.Policy, cmd *exec.Cmd, o Options) (*Tree, error) {
+	return start(p, cmd, o, true)
+}
+
+// start returns a tree only if tracked is set.
+func start(p core.Policy, cmd *exec.Cmd, o Options, tracked bool) (*Tree, error) {
+	if o.Timeout != 0 || o.OnSurvivors != nil {
+		return nil, errors.New("the options Timeout and OnSurvivors are for Supervise; use StartTree and Tree.End")
+	}
 	b, err := newBoundary(p, o, descriptors(cmd.Stdout, cmd.Stderr)...)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := commandError(cmd); err != nil {
+	if err := cmp.Or(commandError(cmd), attributeError(cmd.SysProcAttr)); err != nil {
 		b.close()
-		return err
+		return nil, err
+	}
+	var t *Tree
+	if tracked {
+		t = newTree()
 	}
 	started := make(chan error, 1)
 	thread.Go(func() {
-		listener, failure := b.Enter()
-		if failure.Errno != 0 {
-			b.close()
-			started <- b.explain(failure)
+		if err := b.startOnThisThread(cmd); err != nil {
+			started <- err
 			return
 		}
-		b.Rules.Close()
-		// The guard has to be up first, because os/exec may make a watched call.
-		go func() {
-			defer b.guard.Close()
-			if listener != confine.NoListener {
-				b.guard.Serve(listener)
-				_ = unix.Close(int(listener))
-			}
-		}()
-		if err := cmd.Start(); err != nil {
-			started <- startError(cmd, err)
-			return
+		// cmd is the caller's again once started has been sent to.
+		pid := cmd.Process.Pid
+		hasDeathSignal := cmd.SysProcAttr != nil && cmd.SysProcAttr.Pdeathsig != 0
+		if tracked {
+			t.trackDomain(pid)
 		}
-		pid, tied := cmd.Process.Pid, cmd.SysProcAttr != nil && cmd.SysProcAttr.Pdeathsig != 0
 		started <- nil
-		if tied { // Pdeathsig fires when this thread ends
+		if tracked {
+			t.serve()
+		}
+		if hasDeathSignal { // it fires when this thread ends
 			awaitExit(pid)
 		}
 	})
-	return <-started
+	if err := <-started; err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// startOnThisThread binds the calling thread for good, and starts cmd from it.
+// It sees to it that b is closed.
+func (b *boundary) startOnThisThread(cmd *exec.Cmd) error {
+	listener, failure := b.Enter()
+	if failure.Errno != 0 {
+		b.close()
+		return b.explain(failure)
+	}
+	b.Rules.Close()
+	// The guard has to be up first, because os/exec may make a watched call: it
+	// opens /dev/null for output that is not wanted.
+	go func() {
+		defer b.guard.Close()
+		if listener != confine.NoListener {
+			b.guard.Serve(listener)
+			_ = unix.Close(int(listener))
+		}
+	}()
+	if err := cmd.Start(); err != nil {
+		return startError(cmd, err)
+	}
+	return nil
+}
+
+// attributeError refuses what os/exec would do by changing files or mounts.
+//
+// The boundary would refuse those calls anyway. But os/exec makes them between
+// vfork and exec, while its thread holds up the Go scheduler and the collector.
+// A call that is trapped there may wait forever for a guard that cannot run.
+func attributeError(attr *syscall.SysProcAttr) error {
+	switch {
+	case attr == nil:
+		return nil
+	case attr.UidMappings != nil || attr.GidMappings != nil:
+		return fmt.Errorf("%w: id mappings cannot be written from inside the boundary; use Backend.Wrap", core.ErrContainmentUnavailable)
+	case attr.Unshareflags&unix.CLONE_NEWNS != 0:
+		return fmt.Errorf("%w: with CLONE_NEWNS in Unshareflags, os/exec changes a mount, which the boundary refuses; use Backend.Wrap", core.ErrContainmentUnavailable)
+	}
+	return nil
 }
 
 func descriptors(outputs ...io.Writer) []int {
@@ -89,9 +147,6 @@ func startError(cmd *exec.Cmd, err error) error {
 	if !errors.As(err, &pathErr) || pathErr.Op != "fork/exec" {
 		return err
 	}
-	if attr := cmd.SysProcAttr; attr != nil && (attr.UidMappings != nil || attr.GidMappings != nil) {
-		return fmt.Errorf("%w: id mappings cannot be written from inside the boundary; use Backend.Wrap", core.ErrContainmentUnavailable)
-	}
 	if dirErr := unix.Access(cmd.Dir+"/.", unix.X_OK); cmd.Dir != "" && dirErr != nil {
 		return &fs.PathError{Op: "chdir", Path: cmd.Dir, Err: dirErr}
 	}
@@ -101,7 +156,10 @@ func startError(cmd *exec.Cmd, err error) error {
 // awaitExit waits for the child to end, and leaves it for cmd.Wait to collect.
 func awaitExit(pid int) {
 	var info unix.Siginfo
-	for errors.Is(unix.Waitid(unix.P_PID, pid, &info, unix.WEXITED|unix.WNOWAIT, nil), unix.EINTR) {
-		continue
+	for {
+		err := unix.Waitid(unix.P_PID, pid, &info, unix.WEXITED|unix.WNOWAIT, nil)
+		if !errors.Is(err, unix.EINTR) {
+			return
+		}
 	}
 }

@@ -62,7 +62,8 @@ func actAsHost(args []string) {
 	cmd := exec.Command(args[1], args[2:]...)
 	cmd.Stdin, cmd.Stdout = os.Stdin, os.Stdout
 	must(0, Start(must(core.NewPolicy(args[0])), cmd, Options{}))
-	must(0, cmd.Wait())
+	_ = cmd.Wait()
+	Exit(status(cmd))
 }
 
 // restrictedThreads counts those with no_new_privs, which every launch sets.

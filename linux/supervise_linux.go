@@ -1,12 +1,13 @@
 package linux
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/linux/internal/confine"
@@ -19,13 +20,15 @@ import (
 // as soon as cmd has ended. Clean up, and then call [Exit].
 //
 // Only cmd's Path, Args and Env count. The command gets this process's directory
-// and descriptors, and this process soon gives up all of them but standard error.
+// and descriptors, and this process soon gives up all of them but standard error,
+// and standard input and output where they are a terminal or a file.
 // Signals reach the command once, and this process stops when the command does.
 // A detached process serves whatever the command leaves running, so main must
 // begin with [MaybeRunHelper]. Call Supervise once in a process.
 //
-// Package os/signal sees no more signals, except that with OnRefusal set it still
-// sees SIGHUP, SIGINT and SIGTERM, so that the program can report on a hung command.
+// Signals stay held after the run, so that the clean-up can finish; see
+// [HoldSignals]. With OnRefusal set, package os/signal still sees SIGHUP, SIGINT
+// and SIGTERM, so that the program can report on a hung command.
 //
 // On architectures other than amd64 and arm64 it returns [errors.ErrUnsupported].
 func Supervise(p core.Policy, cmd *exec.Cmd, o Options) (syscall.WaitStatus, error) {
@@ -47,55 +50,93 @@ func Supervise(p core.Policy, cmd *exec.Cmd, o Options) (syscall.WaitStatus, err
 	if len(args) == 0 {
 		args = []string{cmd.Path}
 	}
-	return b.supervise(cmd.Path, args, cmd.Environ())
+	return b.runJob(keeper.Job{Path: cmd.Path, Args: args, Env: cmd.Environ()}, o)
+}
+
+// HoldSignals makes signals wait for the command that [Supervise] is about to
+// run, instead of ending this process or going to package os/signal. Call it
+// before making anything that has to be cleaned up, and before signal.Notify.
+// Supervise calls it too; all calls share one hold.
+//
+// Call release after the clean-up, if the program has more to do and should be
+// open to interruption. A SIGHUP, SIGINT or SIGTERM that no command has had takes
+// effect then. Neither function is safe for concurrent use.
+func HoldSignals() (release func()) {
+	if seccomp.Supported() {
+		_ = keeper.HoldSignals() // Supervise tries again, and reports a failure
+	}
+	return keeper.ReleaseSignals
 }
 
 // Exit ends this process as the command ended: with its code, or by its signal.
 func Exit(status syscall.WaitStatus) { keeper.Exit(status) }
 
+// supervise is the helper's way to run a command.
 func (b *boundary) supervise(program string, args, env []string) (syscall.WaitStatus, error) {
-	defer b.close()
-	server := []string{"contain-guard", Sentinel, serveFlag, strconv.Itoa(int(b.guard.Traps))}
-	for _, fd := range b.guard.Scope.FDs {
-		server = append(server, strconv.Itoa(fd))
-	}
-	job := keeper.Job{
-		Restriction: &b.Restriction, Path: program, Args: args, Env: env,
-		Answer: b.guard.Answer, ServerArgs: server, ServerFDs: b.guard.Scope.FDs,
-	}
-	if b.traps&seccomp.Watch != 0 {
-		job.SharedSignals = []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM}
-	}
-	status, err := keeper.Run(job)
-	var failure confine.Failure
-	switch {
-	case !errors.As(err, &failure):
-		return status, err
-	case failure.Step == confine.Exec:
-		return 0, execError(program, failure.Errno)
-	}
-	return 0, b.explain(failure)
+	return b.runJob(keeper.Job{Path: program, Args: args, Env: env}, Options{})
 }
 
-// serveFlag passes between two runs of one binary, and is no part of the API.
-const serveFlag = "--serve-survivors"
+// runJob adds the boundary and o to job, runs it, and closes b.
+func (b *boundary) runJob(job keeper.Job, o Options) (syscall.WaitStatus, error) {
+	defer b.close()
+	guardArgs, guardFDs := b.guard.Handover()
+	job.Restriction, job.Guard = &b.Restriction, &b.guard
+	job.ServerArgs = append([]string{"contain-guard", Sentinel, serveFlag}, guardArgs...)
+	job.ServerFDs = guardFDs
+	job.WakerArgs = []string{"contain-waker", Sentinel, serveFlag, wakerRole}
+	job.ShareInterrupts = o.OnRefusal != nil
+	job.Timeout, job.Grace, job.EndSurvivors = o.Timeout, o.Grace, o.OnSurvivors != nil
 
-// serveSurvivors guards what a command left running, until all of it has ended.
-// The arguments are the traps and the grants' descriptors.
-func serveSurvivors(args []string) error {
-	var numbers []int
-	for _, arg := range args {
-		if n, err := strconv.Atoi(arg); err == nil {
-			numbers = append(numbers, n)
+	result, err := keeper.Run(job)
+	var failure confine.Failure
+	if errors.As(err, &failure) {
+		if failure.Step == confine.Exec {
+			return 0, execError(job.Path, failure.Errno)
 		}
+		return 0, b.explain(failure)
 	}
-	if len(args) < 2 || len(numbers) != len(args) {
-		return fmt.Errorf("malformed helper arguments: %s is for the helper's own use", serveFlag)
+	if result.TimedOut {
+		return result.Status, errors.Join(timeoutError(o.Timeout), err)
 	}
-	g := guard.Guard{Traps: seccomp.Traps(numbers[0]), Scope: guard.Scope{FDs: numbers[1:]}}
-	go g.Serve(seccomp.Listener(syscall.Stdin))
+	if len(result.Survivors) > 0 {
+		o.OnSurvivors(processes(result.Survivors))
+	}
+	return result.Status, err
+}
+
+// A timeoutError is the time limit that a command has passed.
+type timeoutError time.Duration
+
+func (e timeoutError) Error() string {
+	return fmt.Sprintf("the command timed out after %v, and was ended with all that it started", time.Duration(e))
+}
+
+func (timeoutError) Unwrap() error { return context.DeadlineExceeded }
+
+// These pass between two runs of one binary, and are no part of the API.
+const (
+	serveFlag = "--serve-survivors"
+	wakerRole = "waker" // after serveFlag: serve a stopped wrapper instead
+)
+
+// serveSurvivors guards what a command left running, and reaps it, until all of
+// it has ended. It returns only if its arguments are malformed.
+func serveSurvivors(args []string) error {
+	malformed := fmt.Errorf("malformed helper arguments: %s is for the helper's own use", serveFlag)
+	if len(args) > 0 && args[0] == wakerRole {
+		_ = keeper.RunWaker(args[1:])
+		return malformed
+	}
+	g, err := guard.FromHandover(args)
+	if err != nil {
+		return malformed
+	}
+	if g.Traps.NeedsListener() {
+		go g.Serve(seccomp.Listener(syscall.Stdin))
+	}
 	for {
-		if _, err := syscall.Wait4(-1, nil, syscall.WALL, nil); errors.Is(err, syscall.ECHILD) {
+		_, err := syscall.Wait4(-1, nil, syscall.WALL, nil)
+		if errors.Is(err, syscall.ECHILD) {
 			os.Exit(0)
 		}
 	}

@@ -2,26 +2,35 @@
 //
 //	wrapper -> keeper -> command
 //
-// The keeper is a fork of the wrapper that runs no Go runtime, so it costs
-// little. It does two things that the wrapper cannot:
+// The wrapper is the calling program. It runs the guard, relays signals, and
+// stops and ends as the command does. The keeper is a fork of it that runs no Go
+// runtime, so it costs little. It does two things that the wrapper cannot:
 //
 //   - It shares the command's process group, so a signal that it also receives
 //     went to the whole group, and the wrapper must not relay it.
-//   - It adopts the command's orphans. If any outlive the command, it execs a
-//     server for them. Yama lets only an ancestor inspect a process, and the
-//     wrapper has to exit.
+//   - It adopts the command's orphans, so every process of the run descends from
+//     it. If any outlive the command, it execs a server for them: Yama lets only
+//     an ancestor inspect a process, and the wrapper has to exit.
+//
+// Read the files in this order:
+//
+//	report_linux.go    what the two say to each other
+//	fork_linux.go      the keeper, and the rules after a fork; state_linux.go is its memory
+//	session_linux.go   the wrapper's loop; survivors_linux.go is what follows the command's end
+//	hold_linux.go      how signals are caught; relay_linux.go decides which to pass on
+//	stop_linux.go      a stopped command
+//
+// The boundary rests on one thing here: in forkCommand, the command is exec'd
+// only after [confine.Restriction.Enter] has succeeded in the same process.
 package keeper
 
 import (
-	"errors"
-	"os"
-	"runtime/debug"
-	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/contain/contain/linux/internal/confine"
 	"github.com/contain/contain/linux/internal/seccomp"
+	"github.com/contain/contain/linux/internal/tree"
 	"golang.org/x/sys/unix"
 )
 
@@ -30,189 +39,81 @@ type Job struct {
 	Restriction *confine.Restriction
 	Path        string
 	Args, Env   []string
+	Guard       Guard
 
-	// SharedSignals are relayed, and reach this process's os/signal channels too.
-	SharedSignals []os.Signal
-	// Answer answers one call, when the listener is readable.
-	Answer func(seccomp.Listener)
-	// ServerArgs is the command line with which this binary serves survivors.
-	// The server inherits ServerFDs, and the listener as its standard input.
+	// Started, if set, is called once the command runs, with the pid of the
+	// keeper, which stays valid during the call.
+	Started func(keeperPID int)
+	// ShareInterrupts lets os/signal see SIGHUP, SIGINT and SIGTERM too.
+	ShareInterrupts bool
+
+	// Timeout, if positive, is when every process of the run is ended.
+	Timeout time.Duration
+	// EndSurvivors ends what the command leaves running, instead of serving it.
+	EndSurvivors bool
+	// Grace is the time from SIGTERM to SIGKILL in both cases.
+	Grace time.Duration
+
+	// ServerArgs is the command line with which this binary serves survivors. The
+	// server inherits ServerFDs, and as its standard input the listener or /dev/null.
 	ServerArgs []string
 	ServerFDs  []int
+	// WakerArgs begins the command line with which this binary calls [RunWaker].
+	WakerArgs []string
 }
 
-// Run runs the job and returns how the command ended. It takes over the
-// process's signals and gives up its input and output, so call it once.
-// A launch that fails gives a [confine.Failure].
-func Run(job Job) (syscall.WaitStatus, error) {
-	plan, err := newPlan(job)
+// A Guard answers trapped calls.
+type Guard interface {
+	// Serve answers them until it is stopped, or no process is left to make one.
+	Serve(seccomp.Listener)
+	// Stop returns once every call that Serve has taken has its answer.
+	Stop()
+}
+
+// A Result is how a run ended.
+type Result struct {
+	Status   syscall.WaitStatus
+	TimedOut bool
+	// Survivors are the processes that were ended after the command had exited.
+	Survivors []tree.Member
+}
+
+// Run runs the job. It gives up this process's pipes, so call it once. It holds
+// signals, and leaves them held so that the caller's clean-up can finish; see
+// [ReleaseSignals]. A launch that fails gives a [confine.Failure].
+func Run(job Job) (Result, error) {
+	if err := HoldSignals(); err != nil {
+		return Result{}, err
+	}
+	// With no command to stand for, the wrapper stops when a terminal tells it to.
+	defer restoreActions(terminalStops)
+	if job.ShareInterrupts {
+		shareInterrupts()
+	}
+	state, err := newForkState(job)
 	if err != nil {
-		return 0, confine.Failure{Step: confine.Exec, Errno: unix.EINVAL} // a NUL in an argument
+		return Result{}, confine.Failure{Step: confine.Exec, Errno: unix.EINVAL}
 	}
-	var pipe [2]int
-	if err := unix.Pipe2(pipe[:], unix.O_CLOEXEC); err != nil {
-		return 0, err
+	var reports [2]int
+	if err := unix.Pipe2(reports[:], unix.O_CLOEXEC); err != nil {
+		return Result{}, err
 	}
-	plan.reports = uintptr(pipe[1])
-	s := &session{job: job, reports: pipe[0], listener: confine.NoListener}
-	if s.signals, plan.ignored, err = catchSignals(job.SharedSignals); err != nil {
-		return 0, err
-	}
-	defer obeyTerminal()
-	if plan.fork(); plan.errno != 0 {
-		return 0, confine.Failure{Step: confine.Fork, Errno: plan.errno}
-	}
-	s.keeper, s.keeperFD = int(plan.keeper), plan.pidfd
-	return s.run()
-}
+	terminal := saveTerminal()
 
-// A session is the wrapper's side of a run.
-type session struct {
-	job      Job
-	reports  int   // from the keeper
-	keeperFD int32 // a pidfd
-	listener seccomp.Listener
-	settleAt time.Time // zero unless settle is still due
-	relay
-}
-
-// settleDelay spares the shortest commands the cost of settling.
-const settleDelay = 3 * time.Millisecond
-
-// settle prepares the wrapper for a long wait.
-func (s *session) settle() {
-	s.settleAt = time.Time{}
-	releaseDescriptors()
-	debug.SetGCPercent(25) // the guard makes only garbage, and by default 4 MB of it would stay resident
-}
-
-func (s *session) run() (syscall.WaitStatus, error) {
-	var failure error
-	for {
-		r, ok := s.next()
-		if !ok {
-			if s.command != 0 {
-				_ = unix.Kill(s.command, unix.SIGKILL)
-			}
-			return 0, errors.New("the keeper process was killed, so the command was ended too")
-		}
-		switch r.kind {
-		case failed:
-			failure = confine.Failure{Step: confine.Step(r.a), Errno: syscall.Errno(r.b)}
-			if confine.Step(r.a) == confine.Fork {
-				s.reap()
-				return 0, failure
-			}
-		case started:
-			s.command, s.listener = int(r.a), seccomp.Listener(r.b)
-			s.settleAt = time.Now().Add(settleDelay)
-		case signalled:
-			s.witness(syscall.Signal(r.a), r.b)
-		case stopped:
-			s.mirrorStop(syscall.WaitStatus(r.a).StopSignal())
-		case ended:
-			if survivors := r.b != 0; survivors {
-				s.settle()
-				s.handOver()
-			} else {
-				s.reap()
-			}
-			return syscall.WaitStatus(r.a), failure
-		}
+	state.reportPipe = uintptr(reports[1])
+	state.ignored, state.missed = held.ignored, takeHeld()
+	keeperPID, errno := state.forkKeeper()
+	if errno != 0 {
+		return Result{}, confine.Failure{Step: confine.Fork, Errno: errno}
 	}
-}
-
-// next answers trapped calls and takes in signals until the keeper reports, or is gone.
-func (s *session) next() (report, bool) {
-	for {
-		fds := [...]unix.PollFd{
-			{Fd: int32(s.reports), Events: unix.POLLIN},
-			{Fd: s.keeperFD, Events: unix.POLLIN},
-			{Fd: int32(s.signals), Events: unix.POLLIN},
-			{Fd: int32(s.listener), Events: unix.POLLIN},
-		}
-		timeout := -1
-		if !s.settleAt.IsZero() {
-			if timeout = int(time.Until(s.settleAt).Milliseconds()); timeout <= 0 {
-				s.settle()
-				continue
-			}
-		}
-		if _, err := unix.Poll(fds[:], timeout); err != nil {
-			continue // interrupted
-		}
-		switch {
-		case fds[0].Revents != 0:
-			return receive[report](s.reports)
-		case fds[1].Revents != 0:
-			// The keeper may have reported and ended between the two checks.
-			if n, err := unix.Poll(fds[:1], 0); n == 0 && err == nil {
-				s.reap()
-				return report{}, false
-			}
-		case fds[2].Revents != 0:
-			s.collect()
-		case fds[3].Revents&unix.POLLIN != 0:
-			s.job.Answer(s.listener)
-		case fds[3].Revents&unix.POLLHUP != 0:
-			s.listener = confine.NoListener // nobody is left to call
-		}
+	s := &session{
+		job:      job,
+		relay:    relay{keeperPID: int(keeperPID)},
+		keeperFD: int(state.keeperFD),
+		reports:  reports[0],
+		listener: confine.NoListener,
 	}
-}
-
-func (s *session) reap() {
-	for {
-		if _, err := unix.Wait4(s.keeper, nil, 0, nil); !errors.Is(err, unix.EINTR) {
-			return
-		}
-	}
-}
-
-// handOver turns the keeper into the survivors' server, and waits until it has
-// let go of the wrapper's output.
-func (s *session) handOver() {
-	if s.listener == confine.NoListener || unix.Dup3(int(s.listener), 0, 0) != nil {
-		_ = unix.Kill(s.keeper, unix.SIGKILL)
-		s.reap()
-		return
-	}
-	for _, fd := range s.job.ServerFDs {
-		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFD, 0)
-	}
-	s.listener = confine.NoListener
-	_ = unix.Kill(s.keeper, sigServe)
-	for r, ok := s.next(); ok && r.kind != detached; r, ok = s.next() {
-		continue
-	}
-	nullify(0)
-}
-
-// releaseDescriptors drops the wrapper's copies of what the command inherited,
-// so that a pipe closes when the command closes it. Standard error stays.
-func releaseDescriptors() {
-	nullify(0, 1)
-	dir, err := unix.Open("/proc/self/fd", unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return
-	}
-	listing := os.NewFile(uintptr(dir), "")
-	defer listing.Close()
-	names, _ := listing.Readdirnames(0)
-	for _, name := range names {
-		fd, _ := strconv.Atoi(name)
-		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > 2 && err == nil && flags&unix.FD_CLOEXEC == 0 {
-			_ = unix.Close(fd)
-		}
-	}
-}
-
-func nullify(fds ...int) {
-	null, err := unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return
-	}
-	for _, fd := range fds {
-		_ = unix.Dup3(null, fd, 0)
-	}
-	_ = unix.Close(null)
+	result, err := s.run()
+	terminal.restore(result.TimedOut || result.Status.Signaled())
+	return result, err
 }

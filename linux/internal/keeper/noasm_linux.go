@@ -6,4 +6,4 @@ package keeper
 
 func handlerAddress() uintptr { panic("keeper: unsupported architecture") }
 
-func vfork(uintptr) int { panic("keeper: unsupported architecture") }
+func vfork(uintptr, *int32) int { panic("keeper: unsupported architecture") }

@@ -3,129 +3,167 @@ package keeper
 import (
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// sightingLife keeps a signal that only the keeper got from cancelling a later one.
-const sightingLife = time.Second
-
-// stops are the signals that a terminal stops a job with.
-const stops signalSet = 1<<(unix.SIGTSTP-1) | 1<<(unix.SIGTTIN-1) | 1<<(unix.SIGTTOU-1)
-
 // A relay passes on the signals that reached the wrapper but not the command.
+//
+// The kernel does not say whether a signal was sent to one process or to its
+// whole group. The keeper is in the group, so the relay asks it, with sigSync,
+// about each signal that the wrapper gets. The kernel signals a group's newest
+// members first, so the keeper has its copy before the wrapper can ask, and
+// reports that copy before it answers.
 type relay struct {
-	keeper, command int
-	signals         int                      // the pipe from the handler
-	waiting         []question               // for the keeper's answers to sigSync
-	sighted         [lastSignal + 1]sighting // the keeper's latest of each signal
-	stopDeferred    syscall.Signal           // a stop that a waiting SIGCONT may yet undo
+	keeperPID, commandPID int
+	commandFD             int // a pidfd
+	wakerPID              int // the latest waker, whose SIGCONT is not for the command
+
+	pending    []pendingSignal // oldest first; each waits for one answer
+	keeperGot  [lastSignal + 1]keeperCopy
+	keeperEver signalSet // every signal that the keeper has reported
 }
 
-// A question asks whether a signal went to the whole group.
-type question struct {
-	signal syscall.Signal
-	sender int32 // 0 for the kernel, or if it is not known
-	moot   bool
-	typed  bool // by a terminal, so it did, even if the keeper got two as one
+// A pendingSignal reached the wrapper, and may have to be relayed.
+type pendingSignal struct {
+	signal    syscall.Signal
+	sender    int32 // 0 for the kernel, or if it is not known
+	typed     bool  // a terminal sent it
+	cancelled bool  // a later signal has undone it
 }
 
-// A sighting is a signal that the keeper got.
-type sighting struct {
+// A keeperCopy is the latest signal of one number that the keeper got.
+type keeperCopy struct {
 	at     time.Time
 	sender int32
 }
 
-// matches reports whether s and q can be copies of one signal to the group.
-func (s sighting) matches(q question) bool {
-	return time.Since(s.at) < sightingLife && (q.sender == 0 || q.sender == s.sender)
-}
+// copyLifetime keeps a signal that only the keeper got from passing for the
+// copy of a much later one.
+const copyLifetime = time.Second
 
-// collect asks the keeper about each signal that the wrapper has got.
+// collect takes in the signals that the wrapper has got, and asks about each.
 func (r *relay) collect() {
-	keys := stops | setOf(unix.SIGINT, unix.SIGQUIT, unix.SIGWINCH)
-	for c, ok := receive[caught](r.signals); ok; c, ok = receive[caught](r.signals) {
-		if sender := int(c.sender); sender == r.keeper || sender == os.Getpid() {
-			continue // a wake-up call, or the wrapper's own SIGPIPE
+	for {
+		info, ok := receive[signalInfo](held.pipe)
+		if !ok {
+			return
 		}
-		// SIGCONT and the stop signals erase each other, in the keeper too.
-		sig := syscall.Signal(c.signal)
+		sig, sender := syscall.Signal(info.signal), int(info.sender)
+		isWakeUp := sender == r.keeperPID || r.wakerPID != 0 && sender == r.wakerPID
+		isOwnSIGPIPE := sender == os.Getpid() && sig == unix.SIGPIPE
+		if isWakeUp || isOwnSIGPIPE {
+			continue
+		}
+		// In the kernel, SIGCONT and the stop signals erase each other while pending.
 		if sig == unix.SIGCONT {
-			r.drop(stops)
-		} else if stops&setOf(sig) != 0 {
-			r.drop(setOf(unix.SIGCONT))
+			r.cancel(terminalStops)
 		}
-		r.waiting = append(r.waiting, question{signal: sig, sender: c.sender, typed: c.code == fromKernel && setOf(sig)&keys != 0})
-		// The kernel signals a group's newest members first, and hands out sigSync
-		// last. So if the keeper got the signal too, it says so before it answers.
-		_ = unix.Kill(r.keeper, sigSync)
+		if terminalStops.has(sig) {
+			r.cancel(setOf(unix.SIGCONT))
+		}
+		typed := info.code == sentByKernel && terminalKeys.has(sig)
+		r.pending = append(r.pending, pendingSignal{signal: sig, sender: info.sender, typed: typed})
+		r.ask()
 	}
 }
 
-func (r *relay) drop(signals signalSet) {
-	for i, q := range r.waiting {
-		r.waiting[i].moot = q.moot || signals&setOf(q.signal) != 0
+// ask makes the keeper report what it has got. It does nothing once the keeper
+// has been reaped, when its pid may be another process's.
+func (r *relay) ask() {
+	if r.keeperPID > 0 {
+		_ = unix.Kill(r.keeperPID, sigSync)
 	}
 }
 
-// witness takes note of a signal that the keeper got.
-func (r *relay) witness(sig syscall.Signal, sender int32) {
+func (r *relay) cancel(signals signalSet) {
+	for i, p := range r.pending {
+		if signals.has(p.signal) {
+			r.pending[i].cancelled = true
+		}
+	}
+}
+
+// keeperSignalled takes note of a signal that the keeper got. If it is an
+// answer, the oldest pending signal is decided.
+func (r *relay) keeperSignalled(sig syscall.Signal, sender int32) {
 	if sig != sigSync {
-		r.sighted[sig] = sighting{time.Now(), sender}
+		r.keeperGot[sig] = keeperCopy{at: time.Now(), sender: sender}
+		r.keeperEver |= setOf(sig)
 		return
 	}
-	if r.collect(); len(r.waiting) == 0 {
+	r.collect() // a later signal may cancel this one
+	if len(r.pending) == 0 {
 		return
 	}
-	q := r.waiting[0]
-	r.waiting = r.waiting[1:]
-	group, _ := unix.Getpgid(r.command)
-	switch toGroup := q.typed || r.sighted[q.signal].matches(q); {
-	case toGroup && group == unix.Getpgrp():
+	oldest := r.pending[0]
+	r.pending = r.pending[1:]
+	r.deliver(oldest)
+	r.keeperGot[oldest.signal] = keeperCopy{} // one copy accounts for one signal
+}
+
+// wentToGroup reports whether p was sent to the whole group while the keeper was in it.
+func (r *relay) wentToGroup(p pendingSignal) bool {
+	// A terminal always signals the group, but the keeper may have got two as one.
+	if p.typed && r.keeperEver.has(p.signal) {
+		return true
+	}
+	got := r.keeperGot[p.signal]
+	sameSender := p.sender == 0 || p.sender == got.sender
+	return sameSender && time.Since(got.at) < copyLifetime
+}
+
+// deliver sends p to the command, unless the command has had it.
+func (r *relay) deliver(p pendingSignal) {
+	toGroup := r.wentToGroup(p)
+	commandGroup, _ := unix.Getpgid(r.commandPID)
+	if toGroup && commandGroup == unix.Getpgrp() {
 		// The keeper may have got several as one, and a spare SIGCONT would undo a later stop.
-		r.drop(setOf(q.signal) & setOf(unix.SIGCONT))
-	case q.moot:
-	case toGroup && group == r.command:
-		_ = unix.Kill(-group, q.signal) // bare, it would have led the wrapper's group
-	default:
-		_ = unix.Kill(r.command, q.signal)
+		if p.signal == unix.SIGCONT {
+			r.cancel(setOf(unix.SIGCONT))
+		}
+		return
 	}
-	r.sighted[q.signal] = sighting{}
-	if stop := r.stopDeferred; stop != 0 {
-		r.stopDeferred = 0
-		r.mirrorStop(stop)
+	if p.cancelled {
+		return
+	}
+	if toGroup && commandGroup == r.commandPID {
+		// The command has made a group of its own. Without the wrapper, that would be
+		// the very group that was signalled.
+		_ = unix.Kill(-commandGroup, p.signal)
+		return
+	}
+	r.signalCommand(p.signal)
+}
+
+// signalCommand uses the pidfd, because the keeper may have reaped the command.
+func (r *relay) signalCommand(sig syscall.Signal) { _ = unix.PidfdSendSignal(r.commandFD, sig, nil, 0) }
+
+// continuePending reports whether a SIGCONT may yet be relayed.
+func (r *relay) continuePending() bool {
+	r.collect()
+	return slices.ContainsFunc(r.pending, func(p pendingSignal) bool {
+		return p.signal == unix.SIGCONT && !p.cancelled
+	})
+}
+
+// excuse keeps the keeper's copies from ageing while the wrapper was stopped.
+func (r *relay) excuse(stoppedFor time.Duration) {
+	for sig, got := range r.keeperGot {
+		r.keeperGot[sig].at = got.at.Add(stoppedFor)
 	}
 }
 
-// mirrorStop stops the wrapper as the command has stopped, so that a shell sees it.
-func (r *relay) mirrorStop(sig syscall.Signal) {
-	if stat, err := os.ReadFile("/proc/" + strconv.Itoa(r.command) + "/stat"); err == nil {
-		if state := string(stat[strings.LastIndexByte(string(stat), ')')+1:]); !strings.HasPrefix(state, " T") {
-			return // already running again
+// undelivered returns the signals that the command ended too soon to get.
+func (r *relay) undelivered() (signals signalSet) {
+	r.collect()
+	for _, p := range r.pending {
+		if !r.wentToGroup(p) {
+			signals |= setOf(p.signal)
 		}
 	}
-	if r.collect(); slices.ContainsFunc(r.waiting, func(q question) bool { return q.signal == unix.SIGCONT && !q.moot }) {
-		r.stopDeferred = sig
-		return
-	}
-	stoppedAt := time.Now()
-	raise(sig)
-	for sig, s := range r.sighted {
-		r.sighted[sig].at = s.at.Add(time.Since(stoppedAt))
-	}
-}
-
-// Exit ends this process as status says: with its code, or by its signal.
-func Exit(status syscall.WaitStatus) {
-	if status.Signaled() {
-		// The command has left its own core file, if it was due one.
-		_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
-		raise(status.Signal())
-		os.Exit(128 + int(status.Signal())) // PID 1 cannot die by its own signal
-	}
-	os.Exit(status.ExitStatus())
+	r.pending = nil
+	return signals
 }

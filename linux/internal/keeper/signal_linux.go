@@ -1,8 +1,6 @@
 package keeper
 
 import (
-	"os"
-	"os/signal"
 	"runtime"
 	"syscall"
 	"unsafe"
@@ -10,91 +8,56 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// caught is the start of a siginfo_t.
-type caught struct {
-	signal, _, code, _, sender int32
-}
-
-const fromKernel = 0x80 // SI_KERNEL
-
-var signalPipe uintptr //nolint:unused // the handler, in assembly, writes to it
-
 // A signalSet has bit n-1 set for signal n, as the kernel's does.
 type signalSet uint64
 
-func setOf(signals ...syscall.Signal) (set signalSet) {
-	for _, sig := range signals {
-		set |= 1 << (sig - 1)
-	}
-	return set
-}
+const (
+	lastSignal = 64
+	sigsetSize = lastSignal / 8
+)
 
-// catchSignals sends the signals that can be relayed to a pipe, and returns its
-// other end and the signals that were ignored until now.
-//
-// It does not use os/signal, which switches threads several times for each
-// signal that it enables and does not say who sent one. The exceptions are the
-// shared signals, so that the program's own channels see those too.
-func catchSignals(shared []os.Signal) (pipe int, ignored signalSet, err error) {
-	var ends [2]int
-	if err := unix.Pipe2(ends[:], unix.O_CLOEXEC|unix.O_NONBLOCK); err != nil {
-		return -1, 0, err
-	}
-	signalPipe = uintptr(ends[1])
-	var ours, old sigaction
-	setAction(uintptr(unix.SIGSEGV), nil, &ours) // for Go's flags and return path
-	ours.handler = handlerAddress()
+const (
+	// terminalStops are the signals with which a terminal stops a job.
+	terminalStops signalSet = 1<<(unix.SIGTSTP-1) | 1<<(unix.SIGTTIN-1) | 1<<(unix.SIGTTOU-1)
+	// terminalKeys are the other signals that a terminal sends its foreground group.
+	terminalKeys signalSet = 1<<(unix.SIGINT-1) | 1<<(unix.SIGQUIT-1) | 1<<(unix.SIGWINCH-1)
+	// interrupts are the signals that ask a program to end, and that end a Go program quietly.
+	interrupts signalSet = 1<<(unix.SIGHUP-1) | 1<<(unix.SIGINT-1) | 1<<(unix.SIGTERM-1)
 
-	// Faults, and the signals that the runtime, libc and the keeper need.
-	kept := setOf(unix.SIGILL, unix.SIGTRAP, unix.SIGBUS, unix.SIGFPE, unix.SIGSEGV, unix.SIGSYS,
-		unix.SIGKILL, unix.SIGSTOP, unix.SIGCHLD, unix.SIGURG, unix.SIGPROF, 32, 33, sigServe, sigSync)
-	for _, sig := range shared {
-		kept |= setOf(sig.(syscall.Signal))
-	}
+	uncatchable signalSet = 1<<(unix.SIGKILL-1) | 1<<(unix.SIGSTOP-1)
+	faults      signalSet = 1<<(unix.SIGILL-1) | 1<<(unix.SIGTRAP-1) | 1<<(unix.SIGBUS-1) |
+		1<<(unix.SIGFPE-1) | 1<<(unix.SIGSEGV-1) | 1<<(unix.SIGSYS-1)
+	// reserved are the signals that Go, libc (32 and 33) and the keeper use themselves.
+	reserved signalSet = 1<<(unix.SIGCHLD-1) | 1<<(unix.SIGURG-1) | 1<<(unix.SIGPROF-1) |
+		1<<(32-1) | 1<<(33-1) | 1<<(sigServe-1) | 1<<(sigSync-1)
+
+	// relayed are the signals that the wrapper passes on to the command.
+	relayed = ^(uncatchable | faults | reserved)
+)
+
+func setOf(sig syscall.Signal) signalSet { return 1 << (sig - 1) }
+
+func (set signalSet) has(sig syscall.Signal) bool { return set&setOf(sig) != 0 }
+
+// each yields the signals of the set, lowest first.
+func (set signalSet) each(yield func(syscall.Signal) bool) {
 	for sig := syscall.Signal(1); sig <= lastSignal; sig++ {
-		action := &ours
-		if kept&setOf(sig) != 0 {
-			action = nil
+		if set.has(sig) && !yield(sig) {
+			return
 		}
-		if setAction(uintptr(sig), action, &old); old.handler == sigIgnore {
-			ignored |= setOf(sig)
-		}
-	}
-	if len(shared) > 0 {
-		incoming := make(chan os.Signal, 16)
-		signal.Notify(incoming, shared...)
-		go func() {
-			for sig := range incoming {
-				_, _ = unix.Write(ends[1], bytesOf(&caught{signal: int32(sig.(syscall.Signal))}))
-			}
-		}()
-	}
-	return ends[0], ignored, nil
-}
-
-// obeyTerminal lets a terminal stop this process again, now that it stands for
-// no command. Other signals stay caught, so that its clean-up can finish.
-func obeyTerminal() {
-	for _, sig := range [...]syscall.Signal{unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU} {
-		setAction(uintptr(sig), &sigaction{}, nil)
 	}
 }
 
-// raise gives this process the default effect of sig, whatever is installed.
-// For a stop signal, it returns once the process is continued.
-func raise(sig syscall.Signal) {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	var old sigaction
-	only, mask := setOf(sig), signalSet(0)
-	// Queued first, so that if another copy stops the process, SIGCONT erases this one.
-	setMask(unix.SIG_BLOCK, &only, &mask)
-	_ = unix.Tgkill(unix.Getpid(), unix.Gettid(), sig)
-	setAction(uintptr(sig), &sigaction{}, &old)
-	setMask(unix.SIG_UNBLOCK, &only, nil)
-	setMask(unix.SIG_SETMASK, &mask, nil)
-	setAction(uintptr(sig), &old, nil)
+// signalInfo is the start of a siginfo_t. The handler in assembly knows its size.
+type signalInfo struct {
+	signal int32
+	_      int32
+	code   int32
+	_      int32
+	sender int32 // 0 for the kernel, or if it is not known
 }
+
+const sentByKernel = 0x80 // SI_KERNEL, as a code
 
 // sigaction is the kernel's struct on amd64 and arm64. The zero value is SIG_DFL.
 type sigaction struct {
@@ -103,11 +66,30 @@ type sigaction struct {
 }
 
 const (
-	sigIgnore  = 1
-	lastSignal = 64
-	sigsetSize = lastSignal / 8
+	handlerDefault = 0 // SIG_DFL
+	handlerIgnore  = 1 // SIG_IGN
 )
 
+// raise gives this process the default effect of sig, whatever handler is
+// installed. For a stop signal, it returns once the process is continued.
+func raise(sig syscall.Signal) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var oldAction sigaction
+	var oldMask signalSet
+	only := setOf(sig)
+	// The signal is queued before the handler goes. If another copy then stops the
+	// process first, the SIGCONT that follows erases this one, and it stops once.
+	setMask(unix.SIG_BLOCK, &only, &oldMask)
+	_ = unix.Tgkill(unix.Getpid(), unix.Gettid(), sig)
+	setAction(uintptr(sig), &sigaction{}, &oldAction)
+	setMask(unix.SIG_UNBLOCK, &only, nil)
+	setMask(unix.SIG_SETMASK, &oldMask, nil)
+	setAction(uintptr(sig), &oldAction, nil)
+}
+
+// setAction is sigaction(2). It is safe to call in a fork.
+//
 //go:nosplit
 //go:norace
 //go:nocheckptr
@@ -115,19 +97,11 @@ func setAction(sig uintptr, action, old *sigaction) {
 	_, _, _ = syscall.RawSyscall6(unix.SYS_RT_SIGACTION, sig, uintptr(unsafe.Pointer(action)), uintptr(unsafe.Pointer(old)), sigsetSize, 0, 0)
 }
 
+// setMask is sigprocmask(2), for the calling thread. It is safe to call in a fork.
+//
 //go:nosplit
 //go:norace
 //go:nocheckptr
 func setMask(how uintptr, set, old *signalSet) {
 	_, _, _ = syscall.RawSyscall6(unix.SYS_RT_SIGPROCMASK, how, uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(old)), sigsetSize, 0, 0)
-}
-
-func bytesOf[T any](message *T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(message)), unsafe.Sizeof(*message))
-}
-
-// receive reads one message from a pipe.
-func receive[T any](pipe int) (message T, ok bool) {
-	n, _ := unix.Read(pipe, bytesOf(&message))
-	return message, n == len(bytesOf(&message))
 }

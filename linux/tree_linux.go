@@ -1,0 +1,101 @@
+package linux
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"sync"
+	"time"
+
+	"github.com/contain/contain/linux/internal/tree"
+)
+
+// A Tree is a command that [StartTree] has started, and all that it has spawned,
+// whether or not that has called setsid or lost its parent. It is safe for
+// concurrent use, and holds a thread until it is closed.
+//
+// One kind of process can be missed, unless this process is root or the policy
+// turns namespaces on: one that makes itself non-dumpable, as ssh-agent does,
+// and has also lost its parent. Nothing then tells it from a stranger.
+type Tree struct {
+	// members is used only by the goroutine in serve. For a tree that is known by
+	// its Landlock domain, that goroutine is on the thread inside the domain.
+	members  *tree.Tree
+	trackErr error // why members is nil
+	requests chan func()
+
+	closeOnce sync.Once
+	closed    chan struct{}
+}
+
+func newTree() *Tree {
+	return &Tree{requests: make(chan func()), closed: make(chan struct{})}
+}
+
+// trackDomain must be called on the thread that started the command, before the
+// command is reaped, and serve must follow on that same thread.
+func (t *Tree) trackDomain(commandPID int) {
+	command, err := tree.Identify(commandPID)
+	if err != nil {
+		t.trackErr = err
+		return
+	}
+	t.members = tree.InDomain(command)
+}
+
+// treeBeneath returns the tree of a command that runs through the helper.
+func treeBeneath(keeper tree.ID, cmd *exec.Cmd) *Tree {
+	t := newTree()
+	t.members = tree.Beneath(keeper)
+	go t.serve()
+	return t
+}
+
+// serve carries out requests until the tree is closed.
+func (t *Tree) serve() {
+	for {
+		select {
+		case request := <-t.requests:
+			request()
+		case <-t.closed:
+			return
+		}
+	}
+}
+
+// End sends SIGTERM to every process of the tree, and SIGKILL to all that are
+// there once grace has passed. With a grace of zero it sends only SIGKILL. It
+// returns as soon as none is left, with those that it signalled. It signals no
+// other process, and may be called after cmd.Wait too, to end survivors.
+//
+// It needs /proc. After an error, some of the processes may be running still.
+func (t *Tree) End(grace time.Duration) (ended []Process, err error) {
+	if t.trackErr != nil {
+		return nil, fmt.Errorf("cannot look for the command's processes: %w", t.trackErr)
+	}
+	done := make(chan struct{})
+	request := func() {
+		defer close(done)
+		var members []tree.Member
+		members, err = t.members.End(grace)
+		ended = processes(members)
+	}
+	select {
+	case t.requests <- request:
+		<-done
+		return ended, err
+	case <-t.closed:
+		return nil, errors.New("the tree is closed")
+	}
+}
+
+// Close lets go of the tree. It ends no process, and may be called twice.
+func (t *Tree) Close() { t.closeOnce.Do(func() { close(t.closed) }) }
+
+func processes(members []tree.Member) []Process {
+	var list []Process
+	for _, member := range members {
+		list = append(list, Process{PID: member.PID, Name: member.Name})
+	}
+	return list
+}
