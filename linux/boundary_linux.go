@@ -125,13 +125,8 @@ func (b *boundary) allowData(path string, rights landlock.Rights) error {
 
 // allow gives Landlock and the guard the very same file. It takes over fd.
 func (b *boundary) allow(fd int, rights landlock.Rights, scope *guard.Scope) error {
-	err := b.Rules.Allow(fd, rights)
-	if scope == &b.guard.DataOnly && b.traps&seccomp.Watch == 0 {
-		_ = unix.Close(fd)
-	} else {
-		scope.FDs = append(scope.FDs, fd)
-	}
-	return err
+	scope.FDs = append(scope.FDs, fd)
+	return b.Rules.Allow(fd, rights)
 }
 
 func (b *boundary) close() {

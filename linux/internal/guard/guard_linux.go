@@ -1,9 +1,11 @@
 // Package guard makes the changes that Landlock cannot judge.
 //
 // A seccomp filter stops chmod and its kin and sends them here. The guard pins
-// the target as a descriptor, checks that it lies in a grant, and makes the
-// change itself on that descriptor. The caller's own syscall never runs, so
-// nothing that the caller changes after the check can redirect it.
+// the target as a descriptor, checks that this file lies in a grant, and makes
+// the change itself on that descriptor. The caller's own syscall never runs, so
+// nothing that the caller alters after the check can redirect the change.
+//
+// Read answer first, then change, then [Scope.Holds].
 package guard
 
 import (
@@ -12,156 +14,174 @@ import (
 	"syscall"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/linux/internal/caller"
 	"github.com/contain/contain/linux/internal/landlock"
+	"github.com/contain/contain/linux/internal/observe"
 	"github.com/contain/contain/linux/internal/seccomp"
 	"golang.org/x/sys/unix"
 )
 
-// A Guard answers the trapped calls of one process tree, one at a time.
+// A Guard answers the trapped calls of one process tree. Set its fields before
+// Serve, and do not copy it afterwards.
 type Guard struct {
-	Traps seccomp.Traps
-	Scope Scope // what may change
+	Traps    seccomp.Traps // the groups of the filter that it serves
+	Scope    Scope         // what may change
+	DataOnly Scope         // devices and inherited output, which may only be written and touched
 
-	// For watching only.
-	DataOnly  Scope           // devices and inherited output, which may be written but not changed
-	Handled   landlock.Rights // what Landlock judges on this kernel
-	OnRefusal func(core.Refusal)
+	// These three are for reports, and affect no answer.
+	OnRefusal      func(core.Refusal) // called for one refusal at a time
+	Handled        landlock.Rights    // what Landlock judges on this kernel
+	ReadOnlyMounts bool               // the command runs under the namespace layer
 
-	// ReadOnlyMounts says that the command runs under the namespace layer.
-	ReadOnlyMounts bool
+	server    seccomp.Server
+	serving   sync.Mutex // held while a call may be using the descriptors
+	reporting sync.Mutex
 
-	answering sync.Mutex
-	stopped   bool
-
-	// Set at the first call, since most commands make none.
-	self *identity
-	proc *procDirs
+	// The inspector is made at the first call, since most commands make none.
+	prepare   sync.Once
+	inspector *caller.Inspector
 }
 
-// Serve answers calls until no process is left under the filter.
+// Serve answers calls until no process is left under the filter, or until Stop.
+// A call that stalls holds up no other. Close the listener after Serve returns.
 func (g *Guard) Serve(listener seccomp.Listener) {
-	fds := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
-	for {
-		if _, err := unix.Poll(fds, -1); err != nil {
-			continue // interrupted
-		}
-		if fds[0].Revents&unix.POLLIN != 0 {
-			if !g.answerUnlessStopped(listener) {
-				return
-			}
-		} else if fds[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0 {
-			return
-		}
-	}
+	g.serving.Lock()
+	defer g.serving.Unlock()
+	g.server.Serve(listener, g.answer)
 }
 
-func (g *Guard) answerUnlessStopped(listener seccomp.Listener) bool {
-	g.answering.Lock()
-	defer g.answering.Unlock()
-	if !g.stopped {
-		g.Answer(listener)
-	}
-	return !g.stopped
-}
+// Stop makes the guard take no more calls, and returns when each one that it has
+// taken has had a reply. Call it before another process takes over the listener.
+func (g *Guard) Stop() { g.server.Stop() }
 
-// Stop makes the guard take no more calls, and waits for those that it has taken.
-func (g *Guard) Stop() {
-	g.answering.Lock()
-	defer g.answering.Unlock()
-	g.stopped = true
-}
-
-// Answer answers one call. The listener must have polled readable.
-func (g *Guard) Answer(listener seccomp.Listener) {
-	if g.self == nil {
-		listener.WakeOnSameCPU()
-		g.self, g.proc = ownIdentity(), newProcDirs()
-	}
-	c := &caller{listener: listener, procDirs: g.proc}
-	if listener.Receive(&c.Notification) != nil {
-		return // the caller was interrupted or killed
-	}
-	defer c.release()
-	c.turnTo(c.TID)
-
-	act := g.actionFor(c)
-	if act == nil {
-		// Landlock judges this call, so letting it run allows nothing.
-		if g.OnRefusal != nil {
-			_ = g.self.as(c, func() error { g.watch(c); return nil })
-			g.report(c)
+// Close stops the guard, and releases its descriptors as soon as no call uses
+// them. Any earlier, a grant's number could come to stand for another file in
+// the middle of a decision.
+func (g *Guard) Close() {
+	g.Stop()
+	release := func() {
+		defer g.serving.Unlock()
+		if g.inspector != nil {
+			g.inspector.Close()
+			g.inspector = nil
 		}
-		listener.Continue(&c.Notification)
+		g.Scope.Close()
+		g.DataOnly.Close()
+	}
+	idle := g.serving.TryLock()
+	if idle {
+		release()
 		return
 	}
-	var result int
-	err := g.self.as(c, func() (err error) {
-		result, err = act(c)
-		return err
-	})
-	var errno syscall.Errno
-	if err != nil && !errors.As(err, &errno) {
-		errno = unix.EACCES
-	}
-	g.report(c)
-	listener.Return(&c.Notification, result, errno)
+	go func() {
+		g.serving.Lock()
+		release()
+	}()
 }
 
-// Errors that reach the caller as EACCES.
-var (
-	errOutside = errors.New("the target lies outside the grants")
-	errOpaque  = errors.New("the call cannot be inspected")
-)
+// answer gives the verdict on one call.
+//
+// The guarded rules are consulted first and alone. So a call that one of them
+// matches is never continued, whatever the rules for watching say about it.
+func (g *Guard) answer(call *seccomp.Call) seccomp.Reply {
+	g.prepare.Do(func() { g.inspector = caller.NewInspector() })
+	c := g.inspector.Open(call.TID, call.Args)
+	defer c.Close()
 
-// actionFor returns how the guard performs the call, or nil if it only watches.
-// It looks at registers alone, which the caller cannot change meanwhile.
-func (g *Guard) actionFor(c *caller) func(*caller) (int, error) {
-	name := c.Syscall()
-	if g.Traps&seccomp.Truncate != 0 {
-		if open, ok := c.decodeOpen(); ok && open.truncatesWithoutWriting() {
-			return g.openTruncating
-		}
+	if rule := call.Rule(g.Traps & seccomp.Guarded); rule != nil {
+		return g.perform(&request{Caller: c, call: call, rule: rule})
 	}
-	_, watched := watchers[name]
+	if rule := call.Rule(g.Traps & seccomp.Watched); rule != nil {
+		g.watch(c, call, rule)
+		// The kernel judges this call itself, so letting it run allows nothing.
+		return seccomp.Continue()
+	}
+	return seccomp.Fail(unix.EACCES) // the filter and the table disagree
+}
+
+// A request is a guarded call that waits for its verdict.
+type request struct {
+	*caller.Caller
+	call *seccomp.Call
+	rule *seccomp.Rule
+}
+
+// A refusedError is the guard's own "no", which the caller sees as errno.
+type refusedError struct {
+	op    core.Op
+	path  string
+	errno syscall.Errno
+}
+
+func (e *refusedError) Error() string { return string(e.op) + " of " + e.path + " is refused" }
+
+// refuse returns the error that refuses the call on a pinned file.
+func (r *request) refuse(file int) error {
+	return &refusedError{op: r.rule.Op, path: r.PathOf(file), errno: unix.EACCES}
+}
+
+// perform makes a call in the caller's place, if it is allowed. The reply is
+// always a result or an error: the kernel never runs the caller's own call.
+func (g *Guard) perform(r *request) seccomp.Reply {
+	var result int
+	err := r.WithCredentials(func() (err error) {
+		switch r.rule.Syscall {
+		case "ioctl":
+			result, err = g.ioctl(r)
+		case "open", "openat":
+			result, err = g.openTruncating(r)
+		default:
+			result, err = g.change(r)
+		}
+		return err
+	})
+
+	var refused *refusedError
+	var errno syscall.Errno
 	switch {
-	case name == "ioctl":
-		return g.ioctl
-	case name == "truncate" && g.Traps&seccomp.Truncate != 0, !watched:
-		return g.change
+	case err == nil:
+		return seccomp.Return(result)
+	case errors.As(err, &refused):
+		g.report(r.Caller, r.call, core.Refusal{Op: refused.op, Path: refused.path})
+		return seccomp.Fail(refused.errno)
+	case errors.As(err, &errno):
+		return seccomp.Fail(errno) // the kernel's own answer
+	default: // what cannot be inspected is refused
+		g.report(r.Caller, r.call, core.Refusal{Op: r.rule.Op})
+		return seccomp.Fail(unix.EACCES)
+	}
+}
+
+// confirm is the last step before the guard acts. All that it knows of the call
+// was read through a thread id, and is the caller's only if the call still waits.
+func (r *request) confirm() error {
+	if !r.call.Waiting() {
+		return caller.ErrUnreadable
 	}
 	return nil
 }
 
-// admit decides whether the guard may act on a pinned file, given the outcome
-// of pinning it, and notes a refusal.
-func (g *Guard) admit(c *caller, op core.Op, target location, err error) error {
-	switch {
-	case errors.Is(err, errOpaque):
-		c.refuse(op, "")
-	case err != nil:
-	case !g.Scope.holds(c, target):
-		c.refuse(op, c.pathOf(target.file))
-		return errOutside
-	case !c.listener.Pending(&c.Notification):
-		return errOpaque
-	}
-	return err
-}
-
-func (g *Guard) report(c *caller) {
-	if c.refusal == nil || g.OnRefusal == nil {
+// watch reports a call that the kernel is about to refuse. The observer is given
+// no way to reply, and nothing comes back from here.
+func (g *Guard) watch(c *caller.Caller, call *seccomp.Call, rule *seccomp.Rule) {
+	if g.OnRefusal == nil {
 		return
 	}
-	c.refusal.PID, c.refusal.Process = c.process()
-	g.OnRefusal(*c.refusal)
+	observer := observe.Observer{Writable: &g.Scope, DataOnly: &g.DataOnly, Handled: g.Handled, ReadOnlyMounts: g.ReadOnlyMounts}
+	if refusal := observer.Foresee(c, *rule); refusal != nil {
+		g.report(c, call, *refusal)
+	}
 }
 
-// Close releases the guard's descriptors.
-func (g *Guard) Close() {
-	g.Stop()
-	if g.proc != nil {
-		g.proc.close()
+func (g *Guard) report(c *caller.Caller, call *seccomp.Call, refusal core.Refusal) {
+	if g.OnRefusal == nil {
+		return
 	}
-	g.Scope.Close()
-	g.DataOnly.Close()
+	refusal.PID, refusal.Process = c.Process()
+	g.reporting.Lock()
+	defer g.reporting.Unlock()
+	// A caller that was killed meanwhile was refused nothing, and only seemed unreadable.
+	if call.Waiting() {
+		g.OnRefusal(refusal)
+	}
 }

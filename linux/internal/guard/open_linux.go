@@ -1,101 +1,67 @@
 package guard
 
 import (
-	"encoding/binary"
-	"strconv"
-
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/linux/internal/caller"
 	"golang.org/x/sys/unix"
 )
 
-// openCall is a call of the open family.
-type openCall struct {
-	dirfd, pathArg int
-	flags          int
-	mode           uint32
-}
-
-// decodeOpen decodes the members whose flags are in registers.
-func (c *caller) decodeOpen() (openCall, bool) {
-	switch c.Syscall() {
-	case "open":
-		return openCall{unix.AT_FDCWD, 0, c.int(1), uint32(c.Args[2])}, true
-	case "openat":
-		return openCall{c.int(0), 1, c.int(2), uint32(c.Args[3])}, true
-	case "creat":
-		return openCall{unix.AT_FDCWD, 0, unix.O_CREAT | unix.O_WRONLY | unix.O_TRUNC, uint32(c.Args[1])}, true
-	}
-	return openCall{}, false
-}
-
-func (c *caller) decodeOpenat2() (openCall, bool) {
-	var flags [8]byte
-	_, err := c.read(c.Args[2], flags[:])
-	return openCall{dirfd: c.int(0), pathArg: 1, flags: int(binary.NativeEndian.Uint64(flags[:]))}, err == nil
-}
-
-func (o openCall) has(flags int) bool { return o.flags&flags == flags }
-
-func (o openCall) writes() bool { return o.has(unix.O_WRONLY) != o.has(unix.O_RDWR) }
-
-func (o openCall) truncatesWithoutWriting() bool {
-	return o.has(unix.O_TRUNC) && !o.has(unix.O_PATH) && !o.writes()
-}
-
-func (o openCall) locate(c *caller) (location, error) {
-	n, err := c.readName(o.dirfd, o.pathArg, !o.has(unix.O_NOFOLLOW) && !o.has(unix.O_CREAT|unix.O_EXCL))
+// openTruncating decides and performs an open that would empty a file without
+// asking to write it, which Landlock below ABI 3 lets through. The guard opens
+// the file, and gives the descriptor to the caller.
+func (g *Guard) openTruncating(r *request) (int, error) {
+	flags := caller.OpenFlags(r.Args.Int(r.rule.Flags))
+	target, err := r.LocateOpen(r.rule.Target, flags)
 	if err != nil {
-		return location{}, err
+		return 0, err
 	}
-	n.create = o.has(unix.O_CREAT)
-	return c.walk(n)
-}
-
-// openTruncating performs an open that would empty a file without asking to
-// write it, which Landlock below ABI 3 lets through.
-func (g *Guard) openTruncating(c *caller) (int, error) {
-	open, _ := c.decodeOpen()
-	target, err := open.locate(c)
 	var fd int
-	if err == nil && target.file < 0 {
-		fd, err = g.create(c, open, target)
+	if target.File >= 0 {
+		fd, err = g.openExisting(r, flags, target)
 	} else {
-		fd, err = g.empty(c, open, target, err)
+		fd, err = g.create(r, flags, target)
 	}
 	if err != nil {
 		return 0, err
 	}
-	return c.listener.Give(&c.Notification, fd, uint32(open.flags&unix.O_CLOEXEC))
+	return r.call.Give(fd, uint32(flags&unix.O_CLOEXEC))
 }
 
-func (g *Guard) empty(c *caller, open openCall, target location, err error) (int, error) {
-	if err == nil && open.has(unix.O_CREAT|unix.O_EXCL) {
+func (g *Guard) openExisting(r *request, flags caller.OpenFlags, target caller.Location) (int, error) {
+	if flags.Has(unix.O_CREAT | unix.O_EXCL) {
 		return -1, unix.EEXIST
 	}
-	if err := g.admit(c, core.OpTruncate, target, err); err != nil {
+	// Opening a FIFO waits for its other end, and /dev/tty would be the guard's terminal.
+	if caller.InfoOf(target.File).IsSpecial() || !g.Scope.Holds(r.Caller, target) {
+		return -1, r.refuse(target.File)
+	}
+	if err := r.confirm(); err != nil {
 		return -1, err
 	}
-	switch infoOf(target.file).kind {
-	case unix.S_IFIFO, unix.S_IFCHR, unix.S_IFBLK:
-		return -1, errOpaque // opening one could block the guard, or reach the guard's terminal
-	}
-	return c.keep(unix.Open(ownLink(target.file), open.flags&^unix.O_NOFOLLOW|unix.O_CLOEXEC, 0))
+	// O_NOFOLLOW was applied when the file was pinned, and would now refuse the link in /proc.
+	fd, err := r.Keep(unix.Open(caller.OwnLink(target.File), int(flags&^unix.O_NOFOLLOW|unix.O_CLOEXEC), 0))
+	return fd, g.asRefusalIfReadOnly(r, target.File, err)
 }
 
-func (g *Guard) create(c *caller, open openCall, target location) (int, error) {
-	switch {
-	case !open.has(unix.O_CREAT):
+func (g *Guard) create(r *request, flags caller.OpenFlags, target caller.Location) (int, error) {
+	if !flags.Has(unix.O_CREAT) {
 		return -1, unix.ENOENT
-	case g.refusesEntry(c, core.OpCreate, target):
-		return -1, errOutside
 	}
-	umask, err := strconv.ParseUint(readFields(int(c.TID), "status").get("Umask"), 8, 32)
-	if err != nil || !c.listener.Pending(&c.Notification) {
-		return -1, errOpaque
+	// Landlock does not bind the guard, so it has to judge the new name itself.
+	if !g.Scope.Holds(r.Caller, caller.At(target.Dir)) {
+		return -1, &refusedError{op: core.OpCreate, path: r.EntryPath(target), errno: unix.EACCES}
 	}
-	// O_EXCL: a file that has appeared since the check is not ours to empty.
-	mode := open.mode &^ uint32(umask)
-	fd, err := c.keep(unix.Openat(target.dir, target.base, open.flags|unix.O_EXCL|unix.O_CLOEXEC, mode))
+	umask, err := r.Umask()
+	if err != nil {
+		return -1, err
+	}
+	if err := r.confirm(); err != nil {
+		return -1, err
+	}
+	modeArg := r.rule.Flags + 1
+	mode := uint32(r.Args.Get(modeArg)) &^ umask
+	// With O_EXCL, a file or symlink that has appeared since the check is not opened.
+	fd, err := r.Keep(unix.Openat(target.Dir, target.Base, int(flags|unix.O_EXCL|unix.O_CLOEXEC), mode))
 	if err == nil {
 		_ = unix.Fchmod(fd, mode) // undoes the guard's own umask, where the file system has modes
 	}

@@ -1,19 +1,30 @@
 package guard
 
 import (
-	"slices"
 	"strings"
+	"sync"
 
+	"github.com/contain/contain/linux/internal/caller"
 	"github.com/contain/contain/linux/internal/landlock"
 	"github.com/contain/contain/linux/internal/thread"
 	"golang.org/x/sys/unix"
 )
 
-// A Scope is a set of files and directory trees. It holds them as descriptors,
-// so that like a Landlock rule it follows a directory that is renamed.
+// A Scope is a set of granted files and directory trees. It holds them as
+// descriptors, so that like a Landlock rule it follows a directory that is
+// renamed, and does not pass to another that takes its name.
 type Scope struct {
-	FDs   []int // owned by the scope
-	infos []fileInfo
+	FDs []int // owned by the scope, and not to be changed after the first Holds
+
+	// Two indexes make a decision cost the same however many grants there are.
+	index       sync.Once
+	byID        map[caller.FileID]grant
+	byFirstPath map[string]grant // directories, by where they were; only a hint
+}
+
+type grant struct {
+	fd   int
+	info caller.Info
 }
 
 // Close releases the descriptors.
@@ -24,93 +35,160 @@ func (s *Scope) Close() {
 	s.FDs = nil
 }
 
-// holds reports whether the pinned target lies in the scope, or in no directory at all.
-func (s *Scope) holds(c *caller, target location) bool {
-	for _, fd := range s.FDs[len(s.infos):] {
-		s.infos = append(s.infos, infoOf(fd))
+// Holds is the allow decision. It reports whether a pinned file is a grant, lies
+// beneath a granted directory, or is in no directory at all, as a pipe is.
+//
+// It remembers no earlier answer, because a directory can be moved out of a grant
+// at any time. When it cannot tell, it says no.
+func (s *Scope) Holds(c *caller.Caller, target caller.Location) bool {
+	s.index.Do(func() { s.buildIndexes(c) })
+
+	// The usual case, a path relative to the root, needs no look in /proc: the kernel
+	// found the file without leaving a granted directory.
+	start, isGrant := s.byID[target.Beneath.ID]
+	if isGrant && start.info.IsDir() && start.info.Mount == target.Beneath.Mount {
+		return true
 	}
-	if target.beneath.kind == unix.S_IFDIR && slices.Contains(s.infos, target.beneath) {
-		return true // the usual case, a path relative to the root, needs no look in /proc
+
+	info := caller.InfoOf(target.File)
+	if s.byID[info.ID].info.SameFile(info) {
+		return true
 	}
-	info, path := infoOf(target.file), c.pathOf(target.file)
-	for i, grant := range s.infos {
-		if grant.is(info) {
-			return true
-		}
-		if grant.kind != unix.S_IFDIR {
-			continue
-		}
-		// A path says where a file is only within the grant's own mount. Any other
-		// might belong to another mount namespace, so it has to be found again.
-		rest, ok := strings.CutPrefix(path, c.pathOf(s.FDs[i])+"/")
-		if ok && len(rest)+1 < len(path) && (info.mount == grant.mount || info.unlinked || foundBeneath(c, s.FDs[i], rest, info)) {
-			return true
-		}
-	}
+	path := c.PathOf(target.File)
 	if path == "" {
-		return s.holdsDeep(c, target)
+		return s.holdsDeepFile(c, target)
 	}
-	return nameless(path, info)
-}
+	if caller.Anonymous(path, info) {
+		return true
+	}
 
-// nameless reports whether a file is a pipe, a socket or a memfd.
-func nameless(path string, info fileInfo) bool {
-	return strings.HasPrefix(path, "pipe:[") || strings.HasPrefix(path, "socket:[") ||
-		strings.HasPrefix(path, "/memfd:") && info.unlinked
-}
-
-func foundBeneath(c *caller, dir int, path string, want fileInfo) bool {
-	defer c.disguise.lift()()
-	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC, Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS}
-	fd, err := c.keep(unix.Openat2(dir, path, &how))
-	return err == nil && infoOf(fd).is(want)
-}
-
-// holdsDeep places a file whose path is too long for the kernel to print. It
-// asks Landlock: a thread that may read only within the scope opens the file,
-// or else the directory that holds it.
-func (s *Scope) holdsDeep(c *caller, target location) (inside bool) {
-	candidates := []int{target.file}
-	if target.path != "" {
-		if found, err := c.walk(target.name); err == nil && infoOf(found.file).is(infoOf(target.file)) && found.base != ".." {
-			candidates = append(candidates, found.dir)
+	// Each directory on the file's path may be a grant. The two loops only find
+	// candidates, and isBeneath alone accepts one.
+	ancestors := ancestorsOf(path)
+	for _, dir := range ancestors {
+		candidate, found := s.byFirstPath[dir]
+		if found && candidate.isBeneath(c, path, info) {
+			return true
 		}
 	}
-	const reading = landlock.ReadFile | landlock.ReadDir
-	rules, err := landlock.NewRuleset(reading | landlock.WriteFile)
+	// A grant may have been renamed since. Asking the kernel is slower, so it comes second.
+	for _, dir := range ancestors {
+		candidate, found := s.byID[caller.InfoAt(unix.AT_FDCWD, dir).ID]
+		if found && candidate.isBeneath(c, path, info) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Scope) buildIndexes(c *caller.Caller) {
+	s.byID, s.byFirstPath = map[caller.FileID]grant{}, map[string]grant{}
+	for _, fd := range s.FDs {
+		g := grant{fd: fd, info: caller.InfoOf(fd)}
+		if g.info == (caller.Info{}) {
+			continue // it would match every other file that cannot be described
+		}
+		s.byID[g.info.ID] = g
+		if g.info.IsDir() {
+			s.byFirstPath[c.PathOf(fd)] = g
+		}
+	}
+}
+
+// ancestorsOf returns "/a" and "/a/b" for "/a/b/c". It leaves out "/", which cannot be granted.
+func ancestorsOf(path string) []string {
+	var dirs []string
+	for end := 1; end < len(path); end++ {
+		if path[end] == '/' {
+			dirs = append(dirs, path[:end])
+		}
+	}
+	return dirs
+}
+
+// isBeneath reports whether a file lies beneath the grant g. path is where the
+// kernel says that the file is, which has no symlinks and no "..".
+func (g grant) isBeneath(c *caller.Caller, path string, file caller.Info) bool {
+	grantPath := c.PathOf(g.fd)
+	// A path too long to print comes back empty, and "/" would be a prefix of every path.
+	if !g.info.IsDir() || grantPath == "" {
+		return false
+	}
+	// The slash keeps /work/app from matching /work/app2.
+	rest, hasPrefix := strings.CutPrefix(path, grantPath+"/")
+	if !hasPrefix {
+		return false
+	}
+
+	// The prefix is proof only if both paths mean what they say. Two things can spoil that:
+	//
+	//   - The kernel prints a removed directory as "NAME (deleted)", and another
+	//     directory may really have that name.
+	//   - A path says where a file is only within one mount. Another mount may be
+	//     in another namespace, or detached, and print the same path.
+	//
+	// A file on another mount that has no name left cannot be found again. Its path
+	// is taken on trust, since a change to it shows in no directory.
+	grantMayBeRemoved := strings.HasSuffix(grantPath, " (deleted)")
+	if !grantMayBeRemoved && (file.Mount == g.info.Mount || file.Unlinked) {
+		return true
+	}
+	return g.leadsTo(c, rest, file)
+}
+
+// leadsTo reports whether the kernel finds the file by going down from g along path.
+func (g grant) leadsTo(c *caller.Caller, path string, file caller.Info) bool {
+	// The caller has reached the file already, so need not be able to search this way.
+	restore := c.RaiseCapabilities()
+	defer restore()
+	how := unix.OpenHow{
+		Flags:   unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC,
+		Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS,
+	}
+	found, err := c.Keep(unix.Openat2(g.fd, path, &how))
+	return err == nil && caller.InfoOf(found).SameFile(file)
+}
+
+// holdsDeepFile decides on a file whose path is too long for the kernel to print.
+// It asks Landlock: a thread that may open files only within the scope tries to
+// open this one, or else the directory that holds it.
+func (s *Scope) holdsDeepFile(c *caller.Caller, target caller.Location) bool {
+	witnesses := []int{target.File}
+	if target.Name.Path != "" {
+		entry, err := c.Walk(target.Name)
+		// An entry named ".." lies above its directory, not in it.
+		dirHoldsTarget := err == nil && entry.Base != ".." && caller.InfoOf(entry.File).SameFile(caller.InfoOf(target.File)) &&
+			caller.InfoAt(entry.Dir, entry.Base).SameFile(caller.InfoOf(target.File))
+		if dirHoldsTarget {
+			witnesses = append(witnesses, entry.Dir)
+		}
+	}
+
+	const opening = landlock.ReadFile | landlock.ReadDir | landlock.WriteFile // every way that reopen tries
+	rules, err := landlock.NewRuleset(opening)
 	if err != nil {
 		return false
 	}
 	defer rules.Close()
-	for i, grant := range s.infos {
-		if grant.kind == unix.S_IFDIR && rules.Allow(s.FDs[i], reading|landlock.WriteFile) != nil {
+	for _, g := range s.byID {
+		if !g.info.IsDir() {
+			continue
+		}
+		if err := rules.Allow(g.fd, opening); err != nil {
 			return false
 		}
 	}
+
+	inside := false
 	thread.Run(func() {
-		if rules.Restrict() != 0 {
+		if errno := rules.Restrict(); errno != 0 {
 			return
 		}
-		for _, fd := range candidates {
-			if _, err := c.reopen(fd); err == nil {
+		for _, witness := range witnesses {
+			if _, err := reopen(c, witness); err == nil {
 				inside = true
 			}
 		}
 	})
 	return inside
-}
-
-// reopen opens a pinned file or directory, in whichever way its mode allows.
-// It leaves other kinds alone, since opening a device or a FIFO has effects.
-func (c *caller) reopen(file int) (int, error) {
-	if kind := infoOf(file).kind; kind != unix.S_IFREG && kind != unix.S_IFDIR {
-		return -1, unix.ENOTTY
-	}
-	fd, err := c.keep(unix.Open(ownLink(file), unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0))
-	if err != nil {
-		if fd, err = c.keep(unix.Open(ownLink(file), unix.O_WRONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)); err != nil {
-			return -1, errOpaque
-		}
-	}
-	return fd, nil
 }

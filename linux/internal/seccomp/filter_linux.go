@@ -1,53 +1,88 @@
-// Package seccomp holds the guard's filter and the kernel's interface for
-// answering the calls that it traps.
+// Package seccomp holds the table of syscalls that the boundary stops, the
+// filter that is generated from it, and the listener on which stopped calls
+// arrive. It decides nothing about a call.
 package seccomp
 
-import "golang.org/x/sys/unix"
+import (
+	"syscall"
+	"unsafe"
 
-// Traps selects the calls that a filter sends to its listener.
+	"golang.org/x/sys/unix"
+)
+
+// Traps is a set of groups of [Rules].
 type Traps uint8
 
-// The groups of calls. tools/workshop/genfilter lists their members.
+// The groups.
 const (
 	Metadata      Traps = 1 << iota // mode, owner, times, xattrs and inode flags
 	Truncate                        // truncation that Landlock misses below ABI 3
 	Watch                           // the changes that Landlock itself judges
-	WatchMetadata                   // the calls of Metadata, only to report on them
-	Mounts                          // refuses changes to a mount's options; Metadata includes it
+	WatchMetadata                   // the calls of Metadata, where read-only mounts judge them
+	Mounts                          // root's changes to a mount's options; Metadata includes it
+)
+
+// A call in a Guarded group is judged by nothing but the guard, so it must never
+// be allowed to run. A call in a Watched group is judged by the kernel.
+const (
+	Guarded = Metadata | Truncate
+	Watched = Watch | WatchMetadata
 )
 
 // NeedsListener reports whether a filter for t sends any call to a listener.
-func (t Traps) NeedsListener() bool { return t&^Mounts != 0 }
+func (t Traps) NeedsListener() bool { return t&(Guarded|Watched) != 0 }
 
-// instruction is struct sock_filter.
-type instruction struct {
-	code   uint16
-	jt, jf uint8
-	k      uint32
+// A part is the generated code for one group. It either returns an action or
+// runs off its end, so parts can be joined in any selection.
+type part struct {
+	group Traps
+	code  []unix.SockFilter
 }
 
 // Supported reports whether there is a filter for this architecture.
-func Supported() bool { return len(metadataPart) > 0 }
+func Supported() bool { return len(parts) > 0 }
 
-// NewFilter returns the filter for traps. Each part decides or falls through.
+// A Filter is a program that is ready to install.
+type Filter struct {
+	program unix.SockFprog
+	flags   uintptr
+}
+
+// NewFilter returns the filter for traps. Check [Supported] first.
 func NewFilter(traps Traps) *Filter {
-	var program []instruction
-	for i, part := range [...][]instruction{metadataPart, truncatePart, watchPart, watchMetadataPart, mountsPart} {
-		if traps&(1<<i) != 0 {
-			program = append(program, part...)
+	var code []unix.SockFilter
+	for _, part := range parts {
+		if traps&part.group != 0 {
+			code = append(code, part.code...)
 		}
 	}
-	program = append(program, instruction{code: unix.BPF_RET | unix.BPF_K, k: unix.SECCOMP_RET_ALLOW})
-	return &Filter{length: uint16(len(program)), program: &program[0], listens: traps.NeedsListener()}
-}
+	code = append(code, unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW})
 
-// Syscall returns the name of the trapped call.
-func (n *Notification) Syscall() string {
-	if uint(n.nr) < uint(len(syscallNames)) {
-		return syscallNames[n.nr]
+	// SPEC_ALLOW keeps older kernels from slowing the command with Spectre mitigations.
+	flags := uintptr(unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW)
+	if traps.NeedsListener() {
+		// With WAIT_KILLABLE_RECV, no signal handler interrupts a call once it has been received.
+		flags |= unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
 	}
-	return ""
+	return &Filter{program: unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}, flags: flags}
 }
 
-// Number returns the number of the trapped call.
-func (n *Notification) Number() uintptr { return uintptr(n.nr) }
+// Install binds the calling thread to f, for good. It returns the listener, or
+// -1 if f needs none. The thread must have no_new_privs.
+//
+// It is safe to call between fork and exec: it neither allocates nor grows the stack.
+//
+//go:nosplit
+//go:norace
+//go:nocheckptr
+func (f *Filter) Install() (Listener, syscall.Errno) {
+	fd, _, errno := syscall.RawSyscall6(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, f.flags, uintptr(unsafe.Pointer(&f.program)), 0, 0, 0)
+	if errno == unix.EINVAL { // WAIT_KILLABLE_RECV needs Linux 5.19
+		older := f.flags &^ unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+		fd, _, errno = syscall.RawSyscall6(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, older, uintptr(unsafe.Pointer(&f.program)), 0, 0, 0)
+	}
+	if f.flags&unix.SECCOMP_FILTER_FLAG_NEW_LISTENER == 0 {
+		return -1, errno
+	}
+	return Listener(fd), errno
+}

@@ -3,6 +3,6 @@
 package seccomp
 
 var (
-	metadataPart, truncatePart, watchPart, watchMetadataPart, mountsPart []instruction
-	syscallNames                                                         []string
+	parts          []part
+	nativeSyscalls []nativeSyscall
 )

@@ -1,3 +1,5 @@
+//go:build linux && (amd64 || arm64)
+
 package main
 
 import (
@@ -8,16 +10,28 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
-	seccomp "github.com/elastic/go-seccomp-bpf"
 	"github.com/elastic/go-seccomp-bpf/arch"
 	"golang.org/x/net/bpf"
+	"golang.org/x/sys/unix"
 )
+
+var readTableOnce = sync.OnceValues(readTable)
+
+func theTable(t *testing.T) table {
+	t.Helper()
+	rules, err := readTableOnce()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rules
+}
 
 func TestGeneratedFilterIsCurrent(t *testing.T) {
 	for _, m := range machines {
-		want, err := m.source()
+		want, err := m.source(theTable(t))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -31,73 +45,92 @@ func TestGeneratedFilterIsCurrent(t *testing.T) {
 	}
 }
 
-// selection says which parts a filter has.
-type selection struct{ metadata, truncate, watch bool }
-
-// The expectations go by the shape of a name, not by the lists in rules.go, so
-// a family member that those lists forget is caught.
+// The expectations go by the shape of a name, not by the table, so a member of a
+// family that the table forgets is caught.
 var (
 	metadataFamily = regexp.MustCompile(`chmod|chown|utime|(set|remove)xattr|^file_setattr$`)
+	mountFamily    = regexp.MustCompile(`^(mount_setattr|fspick|open_tree_attr)$`)
 	watchedFamily  = regexp.MustCompile(`^(creat|openat2|truncate|bind|rmdir|(mkdir|mknod|(sym|un)?link|rename)(at2?)?|mount|umount2|move_mount|pivot_root)$`)
 	openFlagsArg   = map[string]int{"open": 1, "openat": 2, "open_by_handle_at": 2}
 )
 
-func expected(s selection, native bool, nr uint32, name string, args [6]uint64) seccomp.Action {
-	guarded := notify
+// A probe is one call to put to a filter.
+type probe struct {
+	native bool
+	number uint32
+	name   string
+	args   [6]uint64
+}
+
+// expected returns what a filter of the named groups must answer.
+func expected(rules table, groups []string, p probe) uint32 {
+	has := func(group string) bool { return slices.Contains(groups, group) }
+	fail := func(errno unix.Errno) uint32 { return unix.SECCOMP_RET_ERRNO | uint32(errno) }
+	guarded := uint32(unix.SECCOMP_RET_USER_NOTIF)
+	// The library's table for arm64 lists some calls that only 32-bit programs have.
+	native := p.native && !strings.HasSuffix(p.name, "64")
 	if !native {
-		guarded = eacces
+		guarded = fail(unix.EACCES)
 	}
-	if s.metadata {
-		switch {
-		case nr > lastReviewed, strings.HasPrefix(name, "io_uring_"):
-			return enosys
-		case metadataFamily.MatchString(name), name == "ioctl" && slices.Contains(mutatingIoctls, uint32(args[1])):
-			return guarded
-		case name == "seccomp" && args[1]&flagNewListener != 0:
-			return ebusy
-		case name == "mount_setattr", name == "fspick":
-			return eperm
+	changesMetadata := metadataFamily.MatchString(p.name) || p.name == "ioctl" && slices.Contains(ioctls(rules), uint32(p.args[1]))
+	arg, opens := openFlagsArg[p.name]
+	flags := p.args[arg]
+	mode := flags & unix.O_ACCMODE
+	onlyTruncates := opens && flags&(unix.O_TRUNC|unix.O_PATH) == unix.O_TRUNC && (mode == unix.O_RDONLY || mode == unix.O_ACCMODE)
+	writes := opens && p.name != "open_by_handle_at" && flags&(unix.O_ACCMODE|unix.O_CREAT|unix.O_TRUNC) != 0
+	guardsMounts := has("Metadata") || has("Mounts")
+
+	switch {
+	case guardsMounts && p.number > uint32(rules.LastReviewed):
+		return fail(unix.ENOSYS)
+	case guardsMounts && mountFamily.MatchString(p.name):
+		return fail(unix.EPERM)
+	case has("Metadata") && strings.HasPrefix(p.name, "io_uring_"):
+		return fail(unix.ENOSYS)
+	case has("Metadata") && changesMetadata:
+		return guarded
+	case has("Metadata") && p.name == "seccomp" && p.args[1]&unix.SECCOMP_FILTER_FLAG_NEW_LISTENER != 0:
+		return fail(unix.EBUSY)
+	case has("Truncate") && p.name == "openat2":
+		return fail(unix.ENOSYS)
+	case has("Truncate") && onlyTruncates && p.name == "open_by_handle_at":
+		return fail(unix.EACCES)
+	case has("Truncate") && (onlyTruncates || strings.HasPrefix(p.name, "truncate")):
+		return guarded
+	case has("Watch") && native && (writes || watchedFamily.MatchString(p.name)):
+		return unix.SECCOMP_RET_USER_NOTIF
+	case has("WatchMetadata") && native && changesMetadata:
+		return unix.SECCOMP_RET_USER_NOTIF
+	default:
+		return unix.SECCOMP_RET_ALLOW
+	}
+}
+
+// ioctls returns the commands that the Metadata group stops.
+func ioctls(rules table) []uint32 {
+	var commands []uint32
+	for _, r := range rules.Groups[0].Rules {
+		if r.Syscall == "ioctl" {
+			commands = append(commands, r.When.OneOf...)
 		}
 	}
-	arg, opens := openFlagsArg[name]
-	flags := args[arg]
-	if s.truncate {
-		sneaky := opens && flags&(oTrunc|oPath) == oTrunc && (flags&3 == 0 || flags&3 == 3)
-		switch {
-		case name == "openat2":
-			return enosys
-		case sneaky && name == "open_by_handle_at":
-			return eacces
-		case sneaky, strings.HasPrefix(name, "truncate"):
-			return guarded
-		}
-	}
-	writes := opens && name != "open_by_handle_at" && flags&(3|oCreat|oTrunc) != 0
-	if s.watch && native && (writes || watchedFamily.MatchString(name)) {
-		return notify
-	}
-	return seccomp.ActionAllow
+	return commands
 }
 
 func TestEverySyscallNumberInAnInterpreter(t *testing.T) {
-	numbers := []uint32{1<<31 - 1, 1 << 31, 1<<32 - 1}
-	for nr := range uint32(1024) {
-		numbers = append(numbers, nr, nr|1<<30) // bit 30 marks x32
+	rules := theTable(t)
+	selections := [][]string{
+		{"Metadata"}, {"Metadata", "Truncate"}, {"Metadata", "Watch"}, {"Metadata", "Truncate", "Watch"}, {"Watch"},
+		{"Mounts"}, {"Mounts", "Watch", "WatchMetadata"},
 	}
 	for _, m := range machines {
-		for _, s := range []selection{{metadata: true}, {true, true, false}, {true, false, true}, {true, true, true}, {watch: true}} {
-			vm := load(t, m, s)
+		for _, groups := range selections {
+			vm := load(t, m, groups)
 			for _, abi := range []*arch.Info{m.native, m.compat} {
-				for _, nr := range numbers {
-					name := abi.SyscallNumbers[int(nr)]
-					if nr == 469 {
-						name = "file_setattr"
-					}
-					for _, args := range argumentsFor(name) {
-						got, err := vm.Run(seccompData(abi, nr, args))
-						if want := expected(s, abi == m.native, nr, name, args); err != nil || seccomp.Action(got) != want {
-							t.Fatalf("%s %+v: syscall %d (%s) with %#x gave %#x, %v; want %#x", abi.Name, s, nr, name, args, got, err, uint32(want))
-						}
+				for _, p := range probes(rules, abi, abi == m.native) {
+					got, err := vm.Run(seccompData(abi, p))
+					if want := expected(rules, groups, p); err != nil || uint32(got) != want {
+						t.Fatalf("%s %v: %+v gave %#x, %v; want %#x", abi.Name, groups, p, got, err, want)
 					}
 				}
 			}
@@ -105,48 +138,69 @@ func TestEverySyscallNumberInAnInterpreter(t *testing.T) {
 	}
 }
 
-func load(t *testing.T, m machine, s selection) *bpf.VM {
+func load(t *testing.T, m machine, groups []string) *bpf.VM {
+	rules := theTable(t)
 	var program []bpf.Instruction
-	for i, chosen := range []bool{s.metadata, s.truncate, s.watch} {
-		code, err := m.compile(parts[i])
+	for _, g := range rules.Groups {
+		code, err := m.compile(g, rules.LastReviewed)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if chosen {
+		if slices.Contains(groups, g.Name) {
 			program = append(program, code...)
 		}
 	}
-	vm, err := bpf.NewVM(append(program, bpf.RetConstant{Val: uint32(seccomp.ActionAllow)}))
+	vm, err := bpf.NewVM(append(program, bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW}))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return vm
 }
 
-func argumentsFor(name string) [][6]uint64 {
-	// 90 and 91 are chmod and fchmod on amd64: a filter that fails to reload the
-	// syscall number after an argument test would take them for that.
-	values := []uint64{0, 90, 91, 1<<64 - 1}
-	if _, opens := openFlagsArg[name]; opens || name == "ioctl" || name == "seccomp" {
-		for mode := range uint64(4) {
-			values = append(values, mode, mode|oTrunc, mode|oCreat, mode|oTrunc|oPath, mode|oTrunc|1<<40, mode|flagNewListener)
-		}
-		for _, command := range mutatingIoctls {
-			values = append(values, uint64(command), uint64(command)|0xdead<<32, uint64(command)<<32, uint64(command)^1<<16)
-		}
+func probes(rules table, abi *arch.Info, native bool) []probe {
+	numbers := []uint32{1<<31 - 1, 1 << 31, 1<<32 - 1}
+	for nr := range uint32(1024) {
+		numbers = append(numbers, nr, nr|1<<30) // bit 30 marks x32
 	}
-	var all [][6]uint64
-	for _, v := range values {
-		all = append(all, [6]uint64{1: v}, [6]uint64{2: v})
+	newer := map[uint32]string{unix.SYS_OPEN_TREE_ATTR: "open_tree_attr", unix.SYS_FILE_SETATTR: "file_setattr"}
+	var all []probe
+	for _, nr := range numbers {
+		name := abi.SyscallNumbers[int(nr)]
+		if name == "" {
+			name = newer[nr]
+		}
+		for _, value := range valuesFor(rules, name) {
+			all = append(all,
+				probe{native: native, number: nr, name: name, args: [6]uint64{1: value}},
+				probe{native: native, number: nr, name: name, args: [6]uint64{2: value}})
+		}
 	}
 	return all
 }
 
+func valuesFor(rules table, name string) []uint64 {
+	// 90 and 91 are chmod and fchmod on amd64: a filter that fails to reload the
+	// syscall number after an argument test would take them for that.
+	values := []uint64{0, 90, 91, 1<<64 - 1}
+	_, opens := openFlagsArg[name]
+	if !opens && name != "ioctl" && name != "seccomp" {
+		return values
+	}
+	for mode := range uint64(4) {
+		values = append(values, mode, mode|unix.O_TRUNC, mode|unix.O_CREAT, mode|unix.O_TRUNC|unix.O_PATH,
+			mode|unix.O_TRUNC|1<<40, mode|unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
+	}
+	for _, command := range ioctls(rules) {
+		values = append(values, uint64(command), uint64(command)|0xdead<<32, uint64(command)<<32, uint64(command)^1<<16)
+	}
+	return values
+}
+
 // seccompData lays out struct seccomp_data for the interpreter, which loads
 // each 32-bit word big-endian.
-func seccompData(abi *arch.Info, nr uint32, args [6]uint64) []byte {
-	words := []uint32{nr, uint32(abi.ID), 0, 0}
-	for _, arg := range args {
+func seccompData(abi *arch.Info, p probe) []byte {
+	words := []uint32{p.number, uint32(abi.ID), 0, 0}
+	for _, arg := range p.args {
 		words = append(words, uint32(arg), uint32(arg>>32))
 	}
 	data, _ := binary.Append(nil, binary.BigEndian, words)

@@ -1,9 +1,11 @@
-package guard
+package caller
 
 import (
 	"os"
 	"os/exec"
 	"testing"
+
+	"golang.org/x/sys/unix"
 )
 
 func TestAReusedThreadIDIsLookedUpAfresh(t *testing.T) {
@@ -11,20 +13,21 @@ func TestAReusedThreadIDIsLookedUpAfresh(t *testing.T) {
 	if err := gone.Start(); err != nil {
 		t.Fatal(err)
 	}
-	p := newProcDirs()
-	defer p.close()
-	p.turnTo(uint32(gone.Process.Pid))
-	p.turnTo(uint32(gone.Process.Pid))
-	if err := gone.Wait(); err != nil || p.caller < 0 {
-		t.Fatalf("no directory is kept (%v)", err)
+	fd, err := unix.Open(procPath(gone.Process.Pid, ""), pinDirectory, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := gone.Wait(); err != nil {
+		t.Fatal(err)
 	}
 
-	p.tid = uint32(os.Getpid()) // as if this process had been given that id
+	dir := threadDir{tid: os.Getpid(), fd: fd} // as if this process had been given that id
 	var program string
-	err := p.look("exe", func(dir int, name string) (err error) {
+	err = dir.look("exe", func(dir int, name string) (err error) {
 		program, err = readLink(dir, name)
 		return err
 	})
+	dir.close()
 	if want, _ := os.Executable(); err != nil || program != want {
 		t.Errorf("got %q, %v; want %q", program, err, want)
 	}

@@ -1,4 +1,4 @@
-package guard
+package caller_test
 
 import (
 	"errors"
@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/contain/contain/linux/internal/caller"
+	"github.com/contain/contain/linux/internal/guard"
+	"github.com/contain/contain/linux/internal/seccomp"
 	"golang.org/x/sys/unix"
 )
 
@@ -17,7 +20,7 @@ import (
 type maze struct {
 	top   string
 	start int
-	scope Scope
+	scope guard.Scope
 	steps []string
 }
 
@@ -35,12 +38,12 @@ func newMaze(t testing.TB) *maze {
 	}
 	start, err := unix.Open(top+"/in", unix.O_PATH|unix.O_CLOEXEC, 0)
 	must(err)
-	m := &maze{top: top, start: start, scope: Scope{FDs: []int{start}},
-		steps: []string{"", ".", "..", "..", "d", "d", "f", "in", "in2", "in (deleted)", "none", top, ownLink(start)}}
+	m := &maze{top: top, start: start, scope: guard.Scope{FDs: []int{start}},
+		steps: []string{"", ".", "..", "..", "d", "d", "f", "in", "in2", "in (deleted)", "none", top, caller.OwnLink(start)}}
 	t.Cleanup(m.scope.Close)
 	for link, text := range map[string]string{
 		"up": "..", "out": top + "/in2", "file": "d/f", "slashed": "d/f/", "dangling": "none", "loop": "loop",
-		"magic": ownLink(start), "chain": "up/in/file", "rooted": fmt.Sprintf("/proc/thread-self/root%s/in", top),
+		"magic": caller.OwnLink(start), "chain": "up/in/file", "rooted": fmt.Sprintf("/proc/thread-self/root%s/in", top),
 	} {
 		must(os.Symlink(text, filepath.Join(top, "in", link)))
 		m.steps = append(m.steps, link)
@@ -55,15 +58,14 @@ func (m *maze) check(t *testing.T, path string, follow bool) {
 	if !follow {
 		flags |= unix.O_NOFOLLOW
 	}
-	c := &caller{procDirs: newProcDirs()}
-	c.TID = uint32(os.Getpid())
-	c.turnTo(c.TID)
-	defer c.close()
-	defer c.release()
-	want, wantErr := c.keep(unix.Openat(m.start, path, flags, 0))
-	for _, resolve := range []func(name) (location, error){c.pin, c.walk} {
-		got, err := resolve(name{dirfd: m.start, path: path, follow: follow})
-		if err == nil && got.file < 0 {
+	inspector := caller.NewInspector()
+	defer inspector.Close()
+	c := inspector.Open(os.Getpid(), seccomp.Args{})
+	defer c.Close()
+	want, wantErr := c.Keep(unix.Openat(m.start, path, flags, 0))
+	for _, resolve := range []func(caller.Name) (caller.Location, error){c.Pin, c.Walk} {
+		got, err := resolve(caller.Name{DirFD: m.start, Path: path, Follow: follow})
+		if err == nil && got.File < 0 {
 			err = unix.ENOENT
 		}
 		if !errors.Is(err, wantErr) {
@@ -72,15 +74,15 @@ func (m *maze) check(t *testing.T, path string, follow bool) {
 		if err != nil {
 			continue
 		}
-		actual := c.pathOf(want)
+		actual := c.PathOf(want)
 		if strings.HasPrefix(actual, "/proc/") {
 			continue // thread-self depends on which thread ran the control
 		}
-		if !infoOf(got.file).is(infoOf(want)) {
-			t.Fatalf("%q, follow %v: got %q, and the kernel %q", path, follow, c.pathOf(got.file), actual)
+		if !caller.InfoOf(got.File).SameFile(caller.InfoOf(want)) {
+			t.Fatalf("%q, follow %v: got %q, and the kernel %q", path, follow, c.PathOf(got.File), actual)
 		}
-		if inside := strings.HasPrefix(actual+"/", m.top+"/in/"); m.scope.holds(c, got) != inside {
-			t.Fatalf("%q leads to %q, but holds says %v", path, actual, !inside)
+		if inside := strings.HasPrefix(actual+"/", m.top+"/in/"); m.scope.Holds(c, got) != inside {
+			t.Fatalf("%q leads to %q, but Holds says %v", path, actual, !inside)
 		}
 	}
 }
@@ -114,7 +116,7 @@ func FuzzResolver(f *testing.F) {
 	f.Fuzz(func(t *testing.T, choices []byte, tail string, follow bool) {
 		path := m.path(choices) + "/" + tail
 		if len(path) >= unix.PathMax || strings.ContainsRune(path, 0) || strings.Contains(tail, "proc") || strings.Contains(tail, "dev") {
-			return // readName lets no such path in; the rest of /proc changes as it is read
+			return // ReadName lets no such path in; the rest of /proc changes as it is read
 		}
 		m.check(t, path, follow)
 	})

@@ -1,0 +1,212 @@
+package observe
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/linux/internal/caller"
+	"github.com/contain/contain/linux/internal/landlock"
+	"github.com/contain/contain/linux/internal/seccomp"
+	"golang.org/x/sys/unix"
+)
+
+// Whether a path's last symlink is followed.
+const (
+	follow   = true
+	noFollow = false
+)
+
+func (c call) walk(file seccomp.File, followLast bool) (caller.Location, error) {
+	name, err := c.ReadName(file, followLast)
+	if err != nil {
+		return caller.Location{}, err
+	}
+	return c.Walk(name)
+}
+
+func (c call) open() *core.Refusal {
+	flags := c.openFlags()
+	onlyReads := flags&(unix.O_ACCMODE|unix.O_CREAT|unix.O_TRUNC) == 0
+	if onlyReads || flags.Has(unix.O_PATH) {
+		return nil
+	}
+	target, err := c.LocateOpen(c.rule.Target, flags)
+	if err != nil {
+		return nil
+	}
+	if target.File < 0 {
+		if flags.Has(unix.O_CREAT) {
+			return c.checkEntry(core.OpCreate, target)
+		}
+		return nil
+	}
+
+	info := caller.InfoOf(target.File)
+	if flags.Has(unix.O_TMPFILE) {
+		if info.IsDir() && !c.mayChangeDirectory(target.File) {
+			return c.refusal(core.OpCreate, target)
+		}
+		return nil
+	}
+	failsAnyway := flags.Has(unix.O_CREAT|unix.O_EXCL) || info.IsDir() || info.Type == unix.S_IFLNK
+	switch {
+	case failsAnyway:
+		return nil
+	case flags.Writes():
+		return c.checkData(core.OpWrite, target)
+	case flags.Has(unix.O_TRUNC) && info.Type == unix.S_IFREG:
+		return c.checkData(core.OpTruncate, target)
+	default:
+		return nil
+	}
+}
+
+func (c call) openFlags() caller.OpenFlags {
+	switch c.rule.Syscall {
+	case "creat":
+		return unix.O_CREAT | unix.O_WRONLY | unix.O_TRUNC
+	case "openat2":
+		// They come first in struct open_how. If that cannot be read, they stay O_RDONLY.
+		var flags [8]byte
+		_, _ = c.Read(c.Args.Get(seccomp.Third), flags[:])
+		return caller.OpenFlags(binary.NativeEndian.Uint64(flags[:]))
+	default:
+		return caller.OpenFlags(c.Args.Int(c.rule.Flags))
+	}
+}
+
+func (c call) truncate() *core.Refusal {
+	target, err := c.walk(c.rule.Target, follow)
+	if err != nil || caller.InfoOf(target.File).Type != unix.S_IFREG {
+		return nil
+	}
+	return c.checkData(core.OpTruncate, target)
+}
+
+func (c call) create() *core.Refusal {
+	var entry caller.Location
+	var err error
+	if c.rule.Syscall == "bind" {
+		entry, err = c.Walk(c.socketName())
+	} else {
+		entry, err = c.walk(c.rule.Target, noFollow)
+	}
+	existsAlready := entry.File >= 0
+	if err != nil || existsAlready {
+		return nil
+	}
+	return c.checkEntry(c.rule.Op, entry)
+}
+
+// socketName returns the file that bind would create. Its path is empty for any
+// other kind of address.
+func (c call) socketName() caller.Name {
+	const familySize = 2
+	name := caller.Name{DirFD: unix.AT_FDCWD}
+	address := make([]byte, min(max(c.Args.Int(seccomp.Third), familySize), unix.SizeofSockaddrUnix))
+	_, err := c.Read(c.Args.Get(seccomp.Second), address)
+	if err == nil && binary.NativeEndian.Uint16(address) == unix.AF_UNIX {
+		path, _, _ := bytes.Cut(address[familySize:], []byte{0})
+		name.Path = string(path)
+	}
+	return name
+}
+
+func (c call) remove() *core.Refusal {
+	entry, err := c.walk(c.rule.Target, noFollow)
+	if err != nil || entry.File < 0 {
+		return nil
+	}
+	return c.checkEntry(core.OpRemove, entry)
+}
+
+func (c call) rename() *core.Refusal {
+	from, err := c.walk(c.rule.Source, noFollow)
+	if err != nil || from.File < 0 {
+		return nil
+	}
+	to, err := c.walk(c.rule.Target, noFollow)
+	occupied := to.File >= 0 && c.Args.Int(c.rule.Flags)&unix.RENAME_NOREPLACE != 0
+	if err != nil || occupied || c.crossesMountsAnyway(from.Dir, to.Dir) {
+		return nil
+	}
+	if refusal := c.checkEntry(core.OpRename, from); refusal != nil {
+		return refusal
+	}
+	if refusal := c.checkEntry(core.OpRename, to); refusal != nil {
+		return refusal
+	}
+	return c.checkChangeOfDirectory(from, to)
+}
+
+func (c call) link() *core.Refusal {
+	from, err := c.linkSource()
+	if err != nil || from.File < 0 {
+		return nil
+	}
+	to, err := c.walk(c.rule.Target, noFollow)
+	occupied := to.File >= 0
+	if err != nil || occupied || c.crossesMountsAnyway(from.File, to.Dir) {
+		return nil
+	}
+	if refusal := c.checkEntry(core.OpCreate, to); refusal != nil {
+		return refusal
+	}
+	// With a name inside a grant, the file could be written there.
+	if !c.Writable.Holds(c.Caller, from) || c.onReadOnlyMount(from.File) {
+		return c.refusal(core.OpLink, from)
+	}
+	return c.checkChangeOfDirectory(from, to)
+}
+
+func (c call) linkSource() (caller.Location, error) {
+	flags := c.Args.Int(c.rule.Flags)
+	name, err := c.ReadName(c.rule.Source, flags&unix.AT_SYMLINK_FOLLOW != 0)
+	if err != nil {
+		return caller.Location{}, err
+	}
+	if name.Path == "" && flags&unix.AT_EMPTY_PATH != 0 {
+		return c.LocateDescriptor(name.DirFD)
+	}
+	return c.Walk(name)
+}
+
+// crossesMountsAnyway reports whether a rename or link would fail with EXDEV
+// outside the boundary too. The layer makes each grant a mount of its own, so
+// under it only a second file system counts.
+func (c call) crossesMountsAnyway(from, to int) bool {
+	a, b := caller.InfoOf(from), caller.InfoOf(to)
+	if c.ReadOnlyMounts {
+		return a.ID.Device != b.ID.Device
+	}
+	return a.Mount != b.Mount
+}
+
+// checkChangeOfDirectory applies Landlock ABI 1's rule, that no file may be moved
+// or linked into another directory.
+func (c call) checkChangeOfDirectory(from, to caller.Location) *core.Refusal {
+	if c.Handled&landlock.Refer != 0 || caller.InfoOf(from.Dir).SameFile(caller.InfoOf(to.Dir)) {
+		return nil
+	}
+	return c.refusal(c.rule.Op, from)
+}
+
+// mount is refused everywhere.
+func (c call) mount() *core.Refusal {
+	target, err := c.walk(c.rule.Target, follow)
+	if err != nil || target.File < 0 {
+		return nil
+	}
+	return c.refusal(core.OpMount, target)
+}
+
+// changeMetadata judges chmod and its kin where the guard does not, which leaves
+// only the mount to refuse them.
+func (c call) changeMetadata() *core.Refusal {
+	target, err := c.PinTarget(c.rule)
+	if err != nil || !c.onReadOnlyMount(target.File) {
+		return nil
+	}
+	return c.refusal(c.rule.Op, target)
+}

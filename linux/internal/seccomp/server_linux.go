@@ -1,0 +1,183 @@
+package seccomp
+
+import (
+	"encoding/binary"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// slowCall is how long one call may keep the others from being received.
+	slowCall = time.Millisecond
+
+	// stopPatience is how long Stop waits for a call that has stalled.
+	stopPatience = time.Second
+
+	// maxCalls bounds the calls in progress. A stalled one holds a thread, and Go
+	// ends a process that has 10,000 of them.
+	maxCalls = 1024
+)
+
+// A Server receives the calls of one listener, and sends their replies. Its zero
+// value is ready to use, once.
+//
+// At any time one goroutine is the receiver. It handles each call itself, since
+// waking another thread would take longer than the handling does. So that no
+// call waits for another, it first gives up its place if several threads are
+// calling, and loses its place if a call proves slow. Receiving early also
+// matters because a signal handler can make a call fail with EINTR until then.
+type Server struct {
+	// These are set by Serve, before it receives.
+	listener Listener
+	handle   func(*Call) Reply
+	room     chan struct{} // holds a token for each call in progress
+	ended    chan struct{} // closed when there is no receiver any more
+	finished chan struct{} // closed when, besides, every call has had its reply
+	calls    sync.WaitGroup
+
+	mu         sync.Mutex
+	stopped    bool
+	serving    bool
+	stopEvent  int // an eventfd that wakes the receiver; open while serving
+	unanswered map[*Call]struct{}
+}
+
+// Serve replies to each call with what handle returns, until no process is left
+// under the filter or Stop is called. It may run handle for several calls at
+// once. When it returns, none is running and the listener is no longer in use.
+func (s *Server) Serve(listener Listener, handle func(*Call) Reply) {
+	s.mu.Lock()
+	if s.stopped {
+		s.mu.Unlock()
+		return
+	}
+	s.listener, s.handle = listener, handle
+	s.room, s.ended, s.finished = make(chan struct{}, maxCalls), make(chan struct{}), make(chan struct{})
+	s.unanswered = map[*Call]struct{}{}
+	// On failure this is -1, which poll ignores. The receiver then notices Stop at the next call.
+	s.stopEvent, _ = unix.Eventfd(0, unix.EFD_CLOEXEC)
+	s.serving = true
+	s.mu.Unlock()
+
+	listener.wakeOnSameCPU()
+	s.receive(0)
+	<-s.ended
+	s.calls.Wait()
+	close(s.finished)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.serving = false
+	_ = unix.Close(s.stopEvent)
+}
+
+// receive makes this goroutine the receiver, until it has a successor or there
+// will be no more calls. lastTID made the previous call, if there was one.
+func (s *Server) receive(lastTID int) {
+	var successor *time.Timer
+	for {
+		call := s.next()
+		if call == nil {
+			close(s.ended)
+			return
+		}
+		severalThreadsCall := lastTID != 0 && call.TID != lastTID
+		if severalThreadsCall {
+			go s.receive(call.TID)
+			s.answer(call)
+			return
+		}
+		lastTID = call.TID
+
+		if successor == nil {
+			successor = time.AfterFunc(slowCall, func() { s.receive(call.TID) })
+		} else {
+			successor.Reset(slowCall)
+		}
+		s.answer(call)
+		stillTheReceiver := successor.Stop()
+		if !stillTheReceiver {
+			return
+		}
+	}
+}
+
+// next waits for a call, which must then be answered. It returns nil when there will be none.
+func (s *Server) next() *Call {
+	s.room <- struct{}{}
+	for {
+		fds := []unix.PollFd{
+			{Fd: int32(s.listener), Events: unix.POLLIN},
+			{Fd: int32(s.stopEvent), Events: unix.POLLIN},
+		}
+		if _, err := unix.Poll(fds, -1); err != nil {
+			continue // a signal handler ran
+		}
+		// POLLERR alone means that a signal came while the kernel waited for a lock.
+		hasCall := fds[0].Revents&unix.POLLIN != 0
+		noCallersLeft := !hasCall && fds[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0
+		call, stopped := s.take(hasCall)
+		if call != nil || stopped || noCallersLeft {
+			return call
+		}
+	}
+}
+
+// take receives a call if there is one, unless the server has stopped. It holds
+// the lock throughout, so Stop knows of every call that was ever received.
+func (s *Server) take(hasCall bool) (call *Call, stopped bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stopped || !hasCall {
+		return nil, s.stopped
+	}
+	call, err := s.listener.receive()
+	if err != nil {
+		return nil, false
+	}
+	s.unanswered[call] = struct{}{}
+	s.calls.Add(1)
+	return call, false
+}
+
+func (s *Server) answer(call *Call) {
+	call.send(s.handle(call))
+	s.mu.Lock()
+	delete(s.unanswered, call)
+	s.mu.Unlock()
+	<-s.room
+	s.calls.Done()
+}
+
+// Stop makes the server receive no more calls, which leaves them for another
+// holder of the listener. Nobody else can reply to one that it has received, so
+// Stop returns only when all of those have had a reply. One that has stalled is
+// given EINTR, although its change may still be made. Stop may come before Serve.
+func (s *Server) Stop() {
+	s.mu.Lock()
+	s.stopped = true
+	if s.serving {
+		_, _ = unix.Write(s.stopEvent, binary.NativeEndian.AppendUint64(nil, 1))
+	}
+	idle := len(s.unanswered) == 0
+	s.mu.Unlock()
+	if idle {
+		return
+	}
+	select {
+	case <-s.finished:
+	case <-time.After(stopPatience):
+		s.interruptUnanswered()
+	}
+}
+
+func (s *Server) interruptUnanswered() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for call := range s.unanswered {
+		call.send(Fail(unix.EINTR))
+	}
+	clear(s.unanswered)
+}
