@@ -1,0 +1,24 @@
+package linux
+
+import (
+	"os/exec"
+	"testing"
+
+	"github.com/contain/contain/core"
+)
+
+const runsPlainPolicies = true
+
+func waysToUse(*testing.T) map[string]func(core.Policy) error {
+	return map[string]func(core.Policy) error{
+		"Probe": func(p core.Policy) error { _, err := Backend{}.Probe(p); return err },
+		"Wrap":  func(p core.Policy) error { _, _, err := Backend{}.Wrap(p, "true", nil); return err },
+		"Start": func(p core.Policy) error {
+			cmd := exec.Command("true")
+			if err := Start(p, cmd, Options{}); err != nil {
+				return err
+			}
+			return cmd.Wait()
+		},
+	}
+}
