@@ -1,13 +1,15 @@
 package ralphint
 
 import (
-	"errors"
 	"fmt"
+
+	"github.com/contain/contain/internal/plan"
 )
 
 // ErrProviderIncapable means that containment was requested for a provider
-// whose binding says that it cannot run contained.
-var ErrProviderIncapable = errors.New("provider does not support containment")
+// that cannot run contained: its binding says so, or its arguments choose a
+// mode that hands the work to a process outside the boundary.
+var ErrProviderIncapable = plan.ErrProviderIncapable
 
 // Admission is the way a provider may run.
 type Admission int

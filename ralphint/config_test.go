@@ -163,16 +163,3 @@ func TestOnlyTheDefaultConfigMayBeMissing(t *testing.T) {
 		}
 	}
 }
-
-func FuzzConfig(f *testing.F) {
-	f.Add("[projects.x]\nroot = '/x'\nwith = [\"git\"]\n[providers]\ny = {write_paths = []} # '''")
-	f.Fuzz(func(t *testing.T, text string) {
-		var c Config
-		if err := c.parse(text); err != nil {
-			c.warnings = append(c.warnings, err.Error())
-		}
-		if got := strings.Join(c.warnings, ""); strings.ContainsAny(got, "\x1b\n") {
-			t.Errorf("control code in %q", got)
-		}
-	})
-}

@@ -2,7 +2,7 @@
 //
 // Fill in [Options], by hand or from a [Config], and call [Start]. It picks the
 // backend for this system, admits or refuses the provider, and gives it scratch
-// space under the root. [NewPlan] shows what Start would do.
+// space. [NewPlan] shows what Start would do.
 //
 // For Ralph's own, smaller interface, see the package contain beneath this one.
 package ralphint

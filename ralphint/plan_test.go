@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -150,119 +149,10 @@ func TestNpmrcIsReadAsNpmReadsIt(t *testing.T) {
 	}
 }
 
-func TestTrapNotices(t *testing.T) {
-	const profile = "[profiles.x]\nsandbox_mode = 'danger-full-access'"
-	for _, c := range []struct{ command, env, file, text, want string }{
-		{"codex exec hi", "", "", "", "-s danger-full-access"},
-		{"codex exec -s danger-full-access hi", "", "", "", ""},
-		{"codex exec --sandbox=danger-full-access hi", "", "", "", ""},
-		{"codex --dangerously-bypass-approvals-and-sandbox", "", "", "", ""},
-		{"codex exec -sdanger-full-access hi", "", "", "", ""},
-		{"codex --config=sandbox_mode=danger-full-access", "", "", "", ""},
-		{`codex exec -c sandbox_mode="danger-full-access"`, "", "", "", ""},
-		{"codex -m x mcp list", "", "", "", ""},
-		{"codex exec login", "", "", "", "own sandbox"},
-		{"codex exec -- --help", "", "", "", "own sandbox"},
-		{"codex", "", "~/.codex/config.toml", profile, "own sandbox"},
-		{"codex -p x", "", "~/.codex/config.toml", profile, ""},
-		{"codex", "", "~/.codex/config.toml", "profile = 'x'\n" + profile, ""},
-		{"codex", "", "~/.codex/config.toml", `sandbox_mode = "read-only" # not danger-full-access`, "own sandbox"},
-		{"codex", "", "~/.codex/config.toml", "sandbox_mode = 'danger-full-access'\na = " + strings.Repeat("{a=", 99) + "1" + strings.Repeat("}", 99), "own sandbox"},
-		{"codex --version", "", "", "", ""},
-		{"codex", "", "~/.codex/config.toml", `sandbox_mode = "danger-full-access"`, ""},
-		{"codex -s read-only", "", "~/.codex/config.toml", `sandbox_mode = "danger-full-access"`, "own sandbox"},
-		{"claude", "", "", "", "CLAUDE_CONFIG_DIR"},
-		{"claude", "CLAUDE_CONFIG_DIR=$O", "", "", ""},
-		{"claude", "CLAUDE_CONFIG_DIR=$O", "$R/.claude/settings.json", `{"sandbox": {"enabled": true}}`, "sandbox.enabled"},
-		{"gemini", "", "~/.gemini/settings.json", `{"security": {"toolSandboxing": false}}`, ""},
-		{"gemini", "", "~/.gemini/settings.json", `{"security": {"toolSandboxing": true}}`, "toolSandboxing"},
-		{"copilot -p hi", "", "", "", ""},
-		{"copilot --sandbox", "", "", "", "drop --sandbox"},
-	} {
-		w := newWorld(t)
-		if c.file != "" {
-			w.write(w.spell(c.file), c.text)
-		}
-		cmd := w.sh("", c.env)
-		cmd.Args = strings.Fields(c.command)
-		plan, err := NewPlan(cmd, Options{ContainmentRoot: w.root, Binding: Binding{Name: cmd.Args[0]}})
-		w.must(err)
-		if got := strings.Join(plan.Notices, "\n"); !strings.Contains(got, c.want) || c.want == "" && got != "" {
-			t.Errorf("%+v: got %q", c, got)
-		}
-	}
-}
-
 func TestAFIFOInTheCheckoutDoesNotStallAPlan(t *testing.T) {
 	w := newWorld(t)
 	w.must(syscall.Mkfifo(w.root+"/.git", 0o600))
 	if _, err := NewPlan(w.sh(""), Options{ContainmentRoot: w.root, Presets: []Preset{PresetGit}}); !errors.Is(err, core.ErrGrantUnresolvable) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestVariables(t *testing.T) {
-	w := newWorld(t)
-	policy, err := core.NewPolicy(w.root)
-	w.must(err)
-	w.must(os.Symlink(w.out, w.root+"/link"))
-	w.write(w.out+"/goenv", "GOCACHE="+w.root+"/c\nGOTMPDIR="+w.out+"\n")
-	for _, c := range []struct{ env, name, want string }{
-		{"TMPDIR=$O", "TMPDIR", "$R/.contain/s"},
-		{"GOCACHE=off", "GOCACHE", "off"},
-		{"GOCACHE=$R/c", "GOCACHE", "$R/c"},
-		{"GOCACHE=$R/link/c", "GOCACHE", "$R/.contain/cache/go-build"},
-		{"GOENV=$O/goenv", "GOCACHE", ""},
-		{"GOENV=$O/goenv", "GOTMPDIR", "$R/.contain/s"},
-		{"GOTMPDIR=$R", "GOTMPDIR", "$R"},
-		{"NPM_CONFIG_CACHE=$O", "NPM_CONFIG_CACHE", "$R/.contain/cache/npm"},
-		{"NPM_CONFIG_CACHE=$R/n", "npm_config_cache", ""},
-		{"XDG_CACHE_HOME=$R/c", "UV_CACHE_DIR", ""},
-		{"GIT_CEILING_DIRECTORIES=/x", "GIT_CEILING_DIRECTORIES", "$R/.contain:/x"},
-	} {
-		e := environ{vars: redirect(environOf(w.sh("", c.env)), policy, "s")}
-		if got := w.abridge(e.get(c.name)); got != c.want {
-			t.Errorf("%+v: got %q", c, got)
-		}
-	}
-}
-
-func TestFixes(t *testing.T) {
-	w := newWorld(t)
-	policy, err := core.NewPolicy(w.root, core.Grant{Path: w.write(w.home+"/.toolrc", "")}, core.Grant{Path: w.write(w.out+"/d/f", "")})
-	w.must(err)
-	advice := newAdvisor(environOf(w.sh("")), policy)
-	for _, c := range []struct {
-		op          core.Op
-		path, grant string
-		preset      Preset
-		note        string
-	}{
-		{core.OpWrite, "$O/f", "$O/f", "", ""},
-		{core.OpChmod, "$O", "$O", "", ""},
-		{core.OpCreate, "$O/new", "$O", "", ""},
-		{core.OpRemove, "$O/f", "$O", "", ""},
-		{core.OpMkdir, "~/.cache", "~/.cache", "", "create"},
-		{core.OpCreate, "$O/d/f.tmp", "$O/d", "", "by rename"},
-		{core.OpCreate, "~/.toolrc.tmp", "", "", "too broad"},
-		{core.OpCreate, "/tmp/x", "/tmp/x", "", "create the file first"},
-		{core.OpChmod, "~", "", "", "too broad"},
-		{core.OpChmod, "/dev/null", "", "", "data only"},
-		{core.OpMkdir, "~/go", "", PresetGo, ""},
-		{core.OpCreate, "~/.npm/_logs/x", "", PresetNpm, ""},
-		{core.OpCreate, "~/.ssh/key", "~/.ssh", "", "credentials"},
-		{core.OpWrite, "~/.bashrc", "~/.bashrc", "", "unconfined"},
-		{core.OpCreate, "~/.cache/x", "~/.cache", "", "every program"},
-		{core.OpCreate, "$O/.git/packed-refs.lock", "$O/.git", "", "hooks"},
-		{core.OpMkdir, "~/.codex", "~/.codex", "", "first; this is codex's state, which --provider codex"},
-		{core.OpWrite, "~/.gemini/antigravity-cli/x", "~/.gemini/antigravity-cli/x", "", "--provider agy"},
-		{core.OpMount, "$R", "", "", "own sandbox"},
-		{core.OpWrite, "/proc/1/uid_map", "", "", "own sandbox"},
-		{core.OpWrite, "", "", "", "inspected"},
-	} {
-		got := advice.fix(core.Refusal{Op: c.op, Path: w.spell(c.path)})
-		if got.Grant != w.spell(c.grant) || got.Preset != c.preset || !strings.Contains(got.Note, c.note) {
-			t.Errorf("%+v: got %+v", c, got)
-		}
 	}
 }

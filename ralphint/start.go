@@ -2,12 +2,10 @@ package ralphint
 
 import (
 	"context"
-	"errors"
 	"os/exec"
 	"sync"
 
-	"github.com/contain/contain/core"
-	"github.com/contain/contain/ralphint/internal/platform"
+	"github.com/contain/contain/internal/launch"
 )
 
 // A Process is a command that [Start] has started.
@@ -17,7 +15,8 @@ type Process struct {
 
 // Start takes the place of cmd.Start, and [Process.Wait] that of cmd.Wait. The
 // rest of cmd (pipes, a terminal, Dir, SysProcAttr) works as usual. Start sets
-// cmd.Env, and needs no hook in main.
+// cmd.Env, and adds to cmd.Args what a provider needs to stay inside the
+// boundary. It needs no hook in main, except to use namespaces.
 //
 // After an error, the command has not run. A [core.ExecError] means that it
 // could not be executed; any other error, that the run was refused or the
@@ -28,23 +27,17 @@ func Start(ctx context.Context, cmd *exec.Cmd, o Options) (*Process, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	l, err := prepare(cmd, o)
+	r, err := admit(cmd, o)
 	if err != nil {
 		return nil, err
 	}
-	if err := l.start(); err != nil {
-		return nil, l.abort(err)
+	wait, err := launch.Start(ctx, cmd, o.settings(), r.hooks())
+	if err != nil {
+		return nil, r.failed(err)
 	}
-	stop := context.AfterFunc(ctx, func() { platform.Kill(cmd) })
 	return &Process{wait: sync.OnceValue(func() error {
-		err := cmd.Wait()
-		if !stop() && err != nil {
-			err = errors.Join(context.Cause(ctx), err)
-		}
-		if checkErr := l.finish(); checkErr != nil {
-			return errors.Join(err, checkErr)
-		}
-		return err
+		defer r.ended()
+		return wait()
 	})}, nil
 }
 
@@ -52,14 +45,3 @@ func Start(ctx context.Context, cmd *exec.Cmd, o Options) (*Process, error) {
 // declarations again. The provider's own failure is an [exec.ExitError]. If
 // the context ended the command, the error also matches the context's cause.
 func (p *Process) Wait() error { return p.wait() }
-
-func (l *launch) start() (err error) {
-	if l.contained() {
-		l.ended, err = platform.Start(l.policy, l.cmd, l.watch)
-		return err
-	}
-	if err := l.cmd.Start(); err != nil {
-		return &core.ExecError{Name: l.cmd.Path, Err: err}
-	}
-	return nil
-}

@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/environ"
 )
 
 func (w world) run(cmd *exec.Cmd, o Options) error {
@@ -129,7 +130,7 @@ func TestTheContextEndsTheGroupAndScratchGoes(t *testing.T) {
 	w.must(err)
 	_, err = stdout.Read(make([]byte, 1))
 	w.must(err)
-	temp := environ{vars: cmd.Env}.get("TMPDIR")
+	temp := environ.Of(cmd).Get("TMPDIR")
 	if !exists(temp) {
 		t.Error("no scratch directory")
 	}

@@ -6,11 +6,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/contain/contain/ralphint/internal/platform"
+	"github.com/contain/contain/internal/launch"
 )
 
 // A world is a checkout, a home and an outside directory, side by side.
@@ -31,10 +30,10 @@ func newWorld(t *testing.T) world {
 	return w
 }
 
-// containedWorld skips where nothing can be contained, except in CI on Linux.
+// containedWorld skips where nothing can be contained, except in CI.
 func containedWorld(t *testing.T) world {
-	if !platform.Available() {
-		if os.Getenv("CI") == "true" && runtime.GOOS == "linux" {
+	if !launch.Available() {
+		if os.Getenv("CI") == "true" {
 			t.Fatal("containment is unavailable")
 		}
 		t.Skip("this machine cannot contain a command")

@@ -1,16 +1,18 @@
 // Package contain replaces Ralph's internal package of that name: change the
 // import path and nothing else.
 //
-// It only rewrites a command line. For scratch space, admission and events, see
-// Start in the package above.
+// It only wraps a command line, and changes no argument. So a provider that hands
+// its work to a daemon, as interactive codex does, escapes the boundary unless the
+// caller passes the argument that prevents it; see docs/providers.md. Start in the
+// package above does that, and adds scratch space, admission and events.
 package contain
 
 import (
-	"os"
-
 	"github.com/contain/contain/core"
-	"github.com/contain/contain/ralphint/internal/draft"
-	"github.com/contain/contain/ralphint/internal/platform"
+	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/launch"
+	"github.com/contain/contain/internal/plan"
 )
 
 // Errors to match with [errors.Is]. They are the values of package core.
@@ -31,13 +33,13 @@ type Policy struct {
 // NewPolicy checks root and extra, and resolves their symlinks. An extra path
 // need not exist yet.
 func NewPolicy(root string, extra ...string) (Policy, error) {
-	d, err := Policy{root, extra}.draft()
+	planned, err := plan.ForDirectories(root, extra, environ.Own())
 	if err != nil {
 		return Policy{}, err
 	}
-	p := Policy{Root: d.Policy.Root()}
+	p := Policy{Root: planned.Policy.Root()}
 	for _, path := range extra {
-		p.ExtraWritable = append(p.ExtraWritable, draft.Follow(path).Path)
+		p.ExtraWritable = append(p.ExtraWritable, fspath.Resolve(path))
 	}
 	return p, nil
 }
@@ -46,33 +48,24 @@ func NewPolicy(root string, extra ...string) (Policy, error) {
 // again, since a literal skips [NewPolicy], and creates each missing extra path
 // as a private directory.
 func (p Policy) Wrap(name string, args []string) (string, []string, error) {
-	d, err := p.draft()
+	planned, err := plan.ForDirectories(p.Root, p.ExtraWritable, environ.Own())
 	if err != nil {
 		return "", nil, err
 	}
-	if err := platform.Unsupported(); err != nil {
+	if err := launch.Unsupported(); err != nil {
 		return "", nil, err
 	}
-	policy, err := d.Create(nil)
+	policy, _, err := planned.Create(nil)
 	if err != nil {
 		return "", nil, err
 	}
-	return platform.Backend().Wrap(policy, name, args)
-}
-
-func (p Policy) draft() (draft.Draft, error) {
-	r := draft.Request{Root: p.Root}
-	r.Home, _ = os.UserHomeDir()
-	for _, path := range p.ExtraWritable {
-		r.Grants = append(r.Grants, core.Grant{Path: path, Kind: core.KindDirectory, Origin: core.OriginBinding})
-	}
-	return draft.New(r)
+	return launch.Backend().Wrap(policy, name, args)
 }
 
 // Available reports whether this machine can contain a command.
-func Available() bool { return platform.Available() }
+func Available() bool { return launch.Available() }
 
 // MaybeRunHelper must be the first call in main, given os.Args. If it reports
 // handled, this process was started by [Policy.Wrap] and failed to become the
 // command: print err and exit with a non-zero status.
-func MaybeRunHelper(argv []string) (handled bool, err error) { return platform.MaybeRunHelper(argv) }
+func MaybeRunHelper(argv []string) (handled bool, err error) { return launch.MaybeRunHelper(argv) }

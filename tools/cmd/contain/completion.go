@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/contain/contain/core"
-	"github.com/contain/contain/tools/internal/term"
+	"github.com/contain/contain/internal/term"
 	"github.com/spf13/pflag"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/tools/internal/doctor"
-	"github.com/contain/contain/tools/internal/term"
 	"github.com/spf13/pflag"
 )
 

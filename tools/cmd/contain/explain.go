@@ -7,9 +7,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
 	"github.com/contain/contain/tools/internal/explain"
-	"github.com/contain/contain/tools/internal/term"
 )
 
 // watch turns --explain on, and returns the function that gives the last report.

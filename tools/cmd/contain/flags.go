@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
-	"github.com/contain/contain/tools/internal/term"
 	"github.com/spf13/pflag"
 )
 

@@ -13,9 +13,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
 	"github.com/contain/contain/tools/internal/learn"
-	"github.com/contain/contain/tools/internal/term"
 	"github.com/spf13/pflag"
 )
 

@@ -4,8 +4,8 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
-	"github.com/contain/contain/tools/internal/term"
 	"github.com/spf13/pflag"
 )
 

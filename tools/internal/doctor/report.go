@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/contain/contain/core"
-	"github.com/contain/contain/tools/internal/term"
+	"github.com/contain/contain/internal/term"
 )
 
 // A Report is the output of doctor --json.

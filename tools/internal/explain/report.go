@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
-	"github.com/contain/contain/tools/internal/term"
 )
 
 // A screenful or two; events carry every group.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
-	"github.com/contain/contain/tools/internal/term"
 )
 
 // ErrNotLearned means that the command never succeeded.

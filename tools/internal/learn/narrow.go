@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/contain/contain/core"
-	"github.com/contain/contain/tools/internal/term"
+	"github.com/contain/contain/internal/term"
 )
 
 // maxDepth bounds the runs that look for directories which need only exist.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/contain/contain/tools/internal/term"
+	"github.com/contain/contain/internal/term"
 )
 
 // extend adds to n what the leads call for, and reports whether it added anything.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
 	"github.com/contain/contain/tools/internal/explain"
-	"github.com/contain/contain/tools/internal/term"
 )
 
 // An outcome is how one run went.

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/contain/contain/tools/internal/term"
+	"github.com/contain/contain/internal/term"
 )
 
 const asideMark = ".contain-learn-"

@@ -4,8 +4,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/tools/internal/explain"
-	"github.com/contain/contain/tools/internal/term"
 )
 
 // listRefused lists the last run's refusals by why they have no grant.

@@ -1,0 +1,93 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/environ"
+)
+
+// ErrUnknownPreset means that a name is not in [Presets].
+var ErrUnknownPreset = errors.New("unknown preset")
+
+// A Preset is what one everyday tool has to write.
+type Preset struct {
+	Name     string
+	Measured string   // the tool and version that it was tried with; empty if it was not tried
+	Programs []string // the commands that need it
+	Stores   []Store
+
+	// InDev makes the preset part of the dev profile. There a missing store is
+	// created only if one of Programs is installed, or if there are none.
+	InDev bool
+
+	// Find, if set, gives needs that no Place can express, and Summary describes
+	// them for the docs.
+	Find    func(Site) ([]Need, error)
+	Summary string
+
+	// GrantedWhole grants the stores of a preset that was asked for by name even
+	// if they hold something that is [OffLimits]. The first release did so.
+	GrantedWhole bool
+
+	PrivateTemp bool                         // it asks for a private /tmp
+	Protects    func(Site) []core.Protection // what to keep read-only in its grants, if the machine can
+
+	// Aftermath, if set, warns of a state that a run has left behind for lack of a grant.
+	Aftermath func(site Site, writable func(path string) bool) []string
+}
+
+// Installed reports whether one of the preset's programs is on the command's PATH.
+func (p Preset) Installed(e environ.Env) bool {
+	for _, dir := range e.SearchPath() {
+		for _, program := range p.Programs {
+			if _, err := os.Stat(dir + "/" + program); err == nil {
+				return true
+			}
+		}
+	}
+	return len(p.Programs) == 0
+}
+
+// A Store is one row of a preset.
+type Store struct {
+	At        Place
+	IfMissing IfMissing
+	Reason    string
+}
+
+// Needs returns the paths that p grants at a site.
+func (p Preset) Needs(site Site) (needs []Need, err error) {
+	if p.Find != nil {
+		needs, err = p.Find(site)
+	}
+	for _, store := range p.Stores {
+		if path := store.At.In(site.Env); path != "" {
+			needs = append(needs, Need{Path: path, IfMissing: store.IfMissing, Reason: store.Reason})
+		}
+	}
+	for i, need := range needs {
+		needs[i].Reason = p.Name + ": " + need.Reason + " (" + evidence(p.Measured) + ")"
+	}
+	return needs, err
+}
+
+// PresetFor returns the preset of a name, or [ErrUnknownPreset].
+func PresetFor(name string) (Preset, error) {
+	for _, p := range Presets {
+		if p.Name == name {
+			return p, nil
+		}
+	}
+	return Preset{}, fmt.Errorf("%w %q: choose from %v", ErrUnknownPreset, name, PresetNames())
+}
+
+// PresetNames lists the presets, in alphabetical order.
+func PresetNames() (names []string) {
+	for _, p := range Presets {
+		names = append(names, p.Name)
+	}
+	return names
+}

@@ -1,0 +1,110 @@
+// Package config reads the user's TOML file, and selects from it the settings of one run.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/contain/contain/internal/plan"
+)
+
+// MaxBytes is the size of the largest file that is read.
+const MaxBytes = 256 << 10
+
+// A File holds the settings of one config file. The zero value has none.
+type File struct {
+	path      string
+	global    block     // the [contain] table
+	projects  []project // by name
+	providers map[string]provider
+	warnings  []string
+}
+
+// A block holds the settings that a project shares with the [contain] table.
+type block struct {
+	table   string // its name, as in the file
+	reason  string // for the paths that it declares
+	write   []string
+	presets []string
+	gaps    []string
+	protect []string
+	sockets []string
+	profile plan.Profile
+	choices plan.Choices
+
+	// mistake is the first bad value of a restriction. It stops only the runs
+	// that use this block: format 1 ignored these keys, so such a file still opens.
+	mistake error
+}
+
+type project struct {
+	block
+	name, root string
+	off        bool
+	worktrees  bool // it covers the linked worktrees of its root too
+}
+
+type provider struct {
+	table   string
+	capable *bool
+	write   []string
+	create  []string
+	presets []string
+}
+
+// Load reads the file at path. An empty path means contain/config.toml in
+// [os.UserConfigDir], which need not exist.
+func Load(path string) (File, error) {
+	optional := path == ""
+	if optional {
+		dir, err := os.UserConfigDir()
+		if err != nil && os.Getenv("XDG_CONFIG_HOME") != "" {
+			return File{warnings: []string{"no config was read: " + err.Error()}}, nil
+		} else if err != nil {
+			return File{}, nil
+		}
+		path = filepath.Join(dir, "contain", "config.toml")
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return File{}, err
+	}
+	text, err := read(path)
+	if optional && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
+		return File{path: path}, nil
+	}
+	var file File
+	if err == nil {
+		file, err = parse(path, text)
+	}
+	if err != nil {
+		return File{}, fmt.Errorf("config %q: %w", path, err)
+	}
+	return file, nil
+}
+
+func read(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", errors.Unwrap(err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
+	if len(data) > MaxBytes {
+		return "", fmt.Errorf("it is over the limit of %d KiB", MaxBytes>>10)
+	}
+	return string(data), errors.Unwrap(err)
+}
+
+// Path returns the file that was read, or the default one if it does not exist.
+func (f File) Path() string { return f.path }
+
+// Warnings returns a line for each of the first settings that were ignored, and
+// one that counts the rest.
+func (f File) Warnings() []string { return slices.Clone(f.warnings) }

@@ -1,0 +1,126 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/BurntSushi/toml"
+	"github.com/contain/contain/internal/term"
+)
+
+// maxWarnings is how many ignored keys are named. The others are counted.
+const maxWarnings = 8
+
+// A report collects what is wrong with one file.
+type report struct {
+	path     string
+	warnings []string
+	unnamed  int
+}
+
+func (r *report) lines() []string {
+	lines := r.warnings
+	if r.unnamed > 0 {
+		lines = append(lines, fmt.Sprintf("config %q: and %s", r.path, term.Count(r.unnamed, "more ignored key")))
+	}
+	return lines
+}
+
+// A table hands out each of its keys once; those left over are unknown.
+type table struct {
+	name   toml.Key
+	values map[string]any
+	report *report
+
+	// mistake is told of each value of the wrong kind.
+	mistake func(key, want string)
+}
+
+func (t table) fullName(key string) string {
+	return term.Cut(append(slices.Clip(t.name), key).String())
+}
+
+func (t table) warn(key, problem string) {
+	if len(t.report.warnings) == maxWarnings {
+		t.report.unnamed++
+		return
+	}
+	t.report.warnings = append(t.report.warnings, fmt.Sprintf("config %q: %q %s", t.report.path, t.fullName(key), problem))
+}
+
+func (t table) warnOfRest() {
+	for _, key := range slices.Sorted(maps.Keys(t.values)) {
+		t.warn(key, "is an unknown key and is ignored; check its spelling and its table")
+	}
+}
+
+// failingInto returns a view of t that keeps its first mistake in err.
+func (t table) failingInto(err *error) table {
+	t.mistake = func(key, want string) {
+		if *err == nil {
+			*err = fmt.Errorf("%q must be %s", t.fullName(key), want)
+		}
+	}
+	return t
+}
+
+// lenient returns a view of t that only warns of a mistake.
+func (t table) lenient() table {
+	t.mistake = func(key, want string) { t.warn(key, "is ignored, since it must be "+want) }
+	return t
+}
+
+func take[T any](t table, key, want string) (T, bool) {
+	raw, present := t.values[key]
+	delete(t.values, key)
+	value, ok := raw.(T)
+	if present && !ok {
+		t.mistake(key, want)
+	}
+	return value, ok
+}
+
+// sub returns the table beneath a key. Choose how it treats mistakes before reading it.
+func (t table) sub(key, want string) table {
+	values, _ := take[map[string]any](t, key, want)
+	return table{name: append(slices.Clip(t.name), key), values: values, report: t.report}
+}
+
+// list returns nil only for a key that is absent or mistaken.
+func (t table) list(key string) []string {
+	const want = `a list of strings, such as ["a", "b"]`
+	items, ok := take[[]any](t, key, want)
+	if !ok {
+		return nil
+	}
+	values := []string{}
+	for _, item := range items {
+		text, ok := item.(string)
+		if !ok {
+			t.mistake(key, want)
+			return nil
+		}
+		values = append(values, text)
+	}
+	return values
+}
+
+// flag returns nil for a key that is absent or mistaken.
+func (t table) flag(key string) *bool {
+	if value, ok := take[bool](t, key, "true or false"); ok {
+		return &value
+	}
+	return nil
+}
+
+// oneOf returns "" for a key that is absent or mistaken.
+func oneOf[T ~string](t table, key string, choices ...T) T {
+	want := fmt.Sprintf("one of %q", choices)
+	value, ok := take[string](t, key, want)
+	if ok && !slices.Contains(choices, T(value)) {
+		t.mistake(key, want)
+		return ""
+	}
+	return T(value)
+}

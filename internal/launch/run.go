@@ -1,0 +1,176 @@
+// Package launch picks this system's backend, and takes a command through a run:
+// it prepares what the plan calls for, starts the command, and cleans up after it.
+package launch
+
+import (
+	"cmp"
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"sync"
+
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/advice"
+	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/plan"
+	"github.com/contain/contain/internal/scratch"
+)
+
+// Hooks tell the caller about a run. Each may be nil.
+type Hooks struct {
+	Notice  func(string)
+	Refusal func(core.Refusal, advice.Fix) // setting it turns watching on
+	Ask     func(question string) bool     // for consent to a provider's set-up step
+}
+
+// A run is the state that [Start] and [Supervise] share: all but the waiting.
+type run struct {
+	cmd      *exec.Cmd
+	settings plan.Settings
+	hooks    Hooks
+	project  string // what the declarations are relative to
+
+	// Unset for an unconfined run:
+	plan    plan.Plan
+	policy  core.Policy
+	scratch *scratch.Space
+	watch   func(core.Refusal)
+	ended   func() error // delivers the refusals that watch has not had yet
+}
+
+// Plan checks a contained run of cmd, and changes nothing.
+func Plan(cmd *exec.Cmd, s plan.Settings) (plan.Plan, error) {
+	p, err := plan.New(s, environ.Of(cmd), cmd.Args)
+	if err == nil && p.Scratch == plan.ScratchInside {
+		err = scratch.CheckInside(p.Policy.Root())
+	}
+	return p, err
+}
+
+// ScratchPattern is what the temp directory of a planned run will look like.
+func ScratchPattern(cmd *exec.Cmd, p plan.Plan) string {
+	if p.Scratch == plan.ScratchInside {
+		return scratch.InsidePattern(p.Policy.Root())
+	}
+	return scratch.OutsidePattern(scratch.Base(environ.Of(cmd), p.Policy.Root()))
+}
+
+// prepare checks the run, and only then creates what it needs. It rewrites cmd's
+// arguments and environment. After an error, nothing is left to clean up.
+func prepare(cmd *exec.Cmd, s plan.Settings, hooks Hooks) (r *run, err error) {
+	r = &run{cmd: cmd, settings: s, hooks: hooks, project: s.Root}
+	if !r.contained() {
+		if r.project, err = filepath.Abs(cmd.Dir); err != nil {
+			return nil, err
+		}
+		return r, r.checkCommand()
+	}
+	if err := r.makePlan(); err != nil {
+		return nil, err
+	}
+	r.notify(r.plan.Notices...)
+	original := environ.Of(cmd)
+	if s.Profile == plan.Dev {
+		plan.RememberDev(original, r.plan.Policy.Root(), ownerOf(cmd))
+	}
+	if err := r.create(original); err != nil {
+		r.abort()
+		return nil, err
+	}
+	e := r.scratch.Redirect(original, r.policy)
+	for _, v := range r.plan.Variables {
+		e.Set(v.Name, v.Value)
+	}
+	cmd.Env, cmd.Args = e.Vars, r.plan.Arguments(cmd.Args)
+	if hooks.Refusal != nil {
+		advisor := sync.OnceValue(func() *advice.Advisor { return advice.New(original, r.policy) })
+		r.watch = func(refusal core.Refusal) { hooks.Refusal(refusal, advisor().Fix(refusal)) }
+	}
+	return r, nil
+}
+
+func (r *run) contained() bool { return r.settings.Root != "" }
+
+// makePlan plans the run, and again if the user takes a binding's offer.
+func (r *run) makePlan() (err error) {
+	if r.plan, err = Plan(r.cmd, r.settings); err != nil {
+		return err
+	}
+	if err := r.checkCommand(); err != nil {
+		return err
+	}
+	offer := r.plan.Offer
+	if offer == nil || r.hooks.Ask == nil || !r.hooks.Ask(offer.Question) {
+		return nil
+	}
+	if err := offer.Apply(); err != nil {
+		return err
+	}
+	r.plan, err = Plan(r.cmd, r.settings)
+	return err
+}
+
+func (r *run) checkCommand() error {
+	var notFound *exec.Error
+	switch {
+	case errors.As(r.cmd.Err, &notFound):
+		return &core.ExecError{Name: notFound.Name, Err: notFound.Err}
+	case r.cmd.Path == "":
+		return core.ErrNoCommand
+	}
+	return cmp.Or(r.cmd.Err, r.settings.Declarations.Check(r.project))
+}
+
+// create makes the scratch space and the missing paths, and completes the policy.
+func (r *run) create(e environ.Env) (err error) {
+	root, owner := r.plan.Policy.Root(), ownerOf(r.cmd)
+	var extra []core.Grant
+	if r.plan.Scratch == plan.ScratchInside {
+		r.scratch, err = scratch.Inside(root, owner)
+	} else {
+		r.scratch, err = scratch.Outside(scratch.Base(e, root), owner)
+	}
+	if err != nil {
+		return err
+	}
+	if r.plan.Scratch == plan.ScratchOutside {
+		extra = append(extra, core.Grant{Path: r.scratch.Dir, Reason: "this run's temp directory"})
+	}
+	var notices []string
+	r.policy, notices, err = r.plan.Create(owner, extra...)
+	r.notify(notices...)
+	return err
+}
+
+// abort cleans up after a command that never started.
+func (r *run) abort() { r.removeScratch() }
+
+// finish cleans up after the command has ended, and checks its declarations again.
+func (r *run) finish() error {
+	if r.contained() {
+		r.removeScratch()
+		if err := r.ended(); err != nil {
+			r.notify("some refusals may be missing: " + err.Error())
+		}
+		r.notify(r.plan.Aftermath()...)
+	}
+	return r.settings.Declarations.Check(r.project)
+}
+
+func (r *run) removeScratch() {
+	if r.scratch == nil {
+		return
+	}
+	if err := r.scratch.Remove(); err != nil {
+		r.notify(err.Error())
+	}
+}
+
+func (r *run) notify(notices ...string) {
+	if r.hooks.Notice == nil {
+		return
+	}
+	for _, notice := range notices {
+		r.hooks.Notice(notice)
+	}
+}

@@ -1,0 +1,72 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/gitdir"
+)
+
+// DevRoot returns the dev profile's root for a command that starts in dir: the
+// top level of its git checkout, or dir if there is none or that is too broad.
+//
+// A command can delete its checkout's .git. If that checkout lies in another,
+// the next run would get the outer one, so [RememberDev] leaves a mark that
+// stops the search. The notice says when it has.
+func DevRoot(dir string, e environ.Env) (root, notice string) {
+	start := fspath.Resolve(dir)
+	top := usableTopLevel(start, e)
+	if top == "" || top == start {
+		return dir, ""
+	}
+	for inner := range fspath.Upward(start) {
+		if inner == top {
+			break
+		}
+		if mark := innerRootMark(e, inner); !fspath.IsMissing(mark) {
+			return inner, fmt.Sprintf("the root is %q, which had a .git of its own in an earlier run; "+
+				"if it now belongs to the checkout above it, delete %q", inner, mark)
+		}
+	}
+	return top, ""
+}
+
+func usableTopLevel(dir string, e environ.Env) string {
+	top := gitdir.TopLevel(dir)
+	if top == "" || fspath.Within(top, fspath.Resolve(e.Home)) {
+		return ""
+	}
+	dotGit := filepath.Join(top, ".git")
+	if isStray := fspath.IsDir(dotGit) && fspath.IsMissing(filepath.Join(dotGit, "HEAD")); isStray {
+		return ""
+	}
+	if _, err := core.NewPolicy(top); err != nil {
+		return ""
+	}
+	return top
+}
+
+// devMarks is the directory of marks. That it exists says that dev has been used.
+func devMarks(e environ.Env) string { return filepath.Join(catalog.OwnState.In(e), "dev") }
+
+func innerRootMark(e environ.Env, root string) string {
+	sum := sha256.Sum256([]byte(root))
+	return filepath.Join(devMarks(e), fmt.Sprintf("root-%x", sum[:16]))
+}
+
+// RememberDev records what later runs must know of a dev run in the resolved
+// root. A home that cannot be written does not stop the run.
+func RememberDev(e environ.Env, root string, owner *fspath.Owner) {
+	_ = fspath.MakeDir(fspath.Resolve(devMarks(e)), owner)
+	if gitdir.TopLevel(root) == root && usableTopLevel(filepath.Dir(root), e) != "" {
+		_ = fspath.MakeFile(fspath.Resolve(innerRootMark(e, root)), owner)
+	}
+}
+
+// hasUsedDev reports whether a command may have written the dev profile's stores.
+func hasUsedDev(e environ.Env) bool { return fspath.IsDir(devMarks(e)) }

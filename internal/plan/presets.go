@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/fspath"
+)
+
+// findPresets lists the presets that were asked for, and then those that the profile adds.
+func (p *planner) findPresets() error {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(p.settings.Presets))) {
+		preset, err := catalog.PresetFor(name)
+		if err != nil {
+			return p.settings.Config.blame(p.settings.Config.keyOf(Presets, name), err)
+		}
+		p.presets = append(p.presets, preset)
+	}
+	for _, preset := range catalog.Presets {
+		if p.settings.Profile == Dev && preset.InDev && !p.asksFor(preset) {
+			p.presets = append(p.presets, preset)
+		}
+	}
+	return nil
+}
+
+func (p *planner) asksFor(preset catalog.Preset) bool {
+	return slices.Contains(p.settings.Presets, preset.Name)
+}
+
+func (p *planner) presetRequests() (requests []request, err error) {
+	if len(p.presets) == 0 {
+		return nil, nil
+	}
+	offLimits := catalog.OffLimits(p.env)
+	for _, preset := range p.presets {
+		optional, key := !p.asksFor(preset), p.settings.Config.keyOf(Presets, preset.Name)
+		needs, err := preset.Needs(p.site)
+		if err != nil && !optional {
+			return nil, p.settings.Config.blame(key, err)
+		}
+		if err != nil {
+			p.notice("running without the preset %s: %v", preset.Name, err)
+			continue
+		}
+		var own []request
+		for _, need := range needs {
+			r := newRequest(need, core.OriginPreset, key)
+			r.optional = optional
+			own = append(own, r)
+		}
+		if optional {
+			own = p.worthGranting(preset, own)
+		}
+		for _, r := range own {
+			if preset.GrantedWhole && !optional {
+				requests = append(requests, r)
+			} else {
+				requests = append(requests, p.around(r, offLimits)...)
+			}
+		}
+	}
+	return requests, nil
+}
+
+// worthGranting drops what a profile has no business creating: anything in the
+// checkout, and anything for a tool that is not installed.
+func (p *planner) worthGranting(preset catalog.Preset, requests []request) []request {
+	requests = slices.DeleteFunc(requests, func(r request) bool { return fspath.Within(p.root, r.route.Path) })
+	isMissing := func(r request) bool { return fspath.IsMissing(r.route.Path) }
+	if slices.ContainsFunc(requests, isMissing) && !preset.Installed(p.env) {
+		return slices.DeleteFunc(requests, isMissing)
+	}
+	return slices.DeleteFunc(requests, func(r request) bool { return r.IfMissing == catalog.Refuse && isMissing(r) })
+}
+
+// maxPieces bounds the grants that stand in for one directory.
+const maxPieces = 200
+
+// around returns r, or if r holds a path that is off limits, a request for each
+// of its other entries. The kernel cannot leave one path out of a grant.
+func (p *planner) around(r request, offLimits []string) []request {
+	dir := r.route.Path
+	i := slices.IndexFunc(offLimits, func(path string) bool { return fspath.Within(dir, path) })
+	if i < 0 || fspath.Within(dir, p.home) { // the latter is refused as too broad
+		return []request{r}
+	}
+	pieces := entriesAround(dir, offLimits)
+	if len(pieces) > maxPieces || dir == offLimits[i] {
+		p.notice("not granting %q, because of %q, which no preset may open; grant what a tool needs there with --write", dir, offLimits[i])
+		return nil
+	}
+	var requests []request
+	for _, path := range pieces {
+		piece := r
+		piece.Path, piece.route.Path, piece.IfMissing = path, path, catalog.Skip
+		piece.Reason += "; granted in parts, to leave out " + fspath.Shorten(p.home, offLimits[i])
+		requests = append(requests, piece)
+	}
+	return requests
+}
+
+// entriesAround covers as much of dir as can be covered without offLimits.
+// It takes no symlink, since an earlier run could have planted one.
+func entriesAround(dir string, offLimits []string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		isPlain := entry.IsDir() || entry.Type().IsRegular()
+		if !isPlain || slices.Contains(offLimits, path) {
+			continue
+		}
+		if slices.ContainsFunc(offLimits, func(off string) bool { return fspath.Within(path, off) }) {
+			paths = append(paths, entriesAround(path, offLimits)...)
+		} else {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}

@@ -1,0 +1,99 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/fspath"
+)
+
+// restrict settles the choices, and adds the policy's restrictions.
+func (p *planner) restrict() error {
+	protected, err := p.protections()
+	if err != nil {
+		return err
+	}
+	privateTemp := p.privateTemp()
+	if p.Choices, err = p.settings.choose(len(protected) > 0 || privateTemp == core.ModeRequire); err != nil {
+		return err
+	}
+	for _, preset := range p.presets {
+		if preset.Protects != nil {
+			protected = append(protected, preset.Protects(p.site)...)
+		}
+	}
+	r := core.Restrictions{
+		Namespaces:     p.Namespaces,
+		PrivateTemp:    privateTemp,
+		Protected:      protected,
+		IsolateSignals: p.IsolateSignals,
+		IsolateSockets: p.IsolateSockets,
+	}
+	if r.Sockets, err = p.sockets(); err != nil {
+		return err
+	}
+	p.Policy, err = p.Policy.Restrict(r)
+	return err
+}
+
+// privateTemp is required if its preset was asked for, and used where it works
+// if the profile brought it.
+func (p *planner) privateTemp() core.Mode {
+	i := slices.IndexFunc(p.presets, func(preset catalog.Preset) bool { return preset.PrivateTemp })
+	switch {
+	case i < 0:
+		return core.ModeOff
+	case p.asksFor(p.presets[i]):
+		return core.ModeRequire
+	}
+	return core.ModeAuto
+}
+
+// protections returns the paths that the user wants read-only.
+func (p *planner) protections() (protected []core.Protection, err error) {
+	var wanted []ConfigPath
+	for _, path := range p.settings.Protect {
+		wanted = append(wanted, ConfigPath{Path: path, Reason: "named by the caller"})
+	}
+	for _, entry := range p.settings.Config.Protect {
+		// One line of the config serves many checkouts, and not each has the path.
+		entry.Path = fspath.Join(p.root, p.env.Expand(entry.Path))
+		if fspath.IsMissing(entry.Path) {
+			p.notice("%q does not exist, so it is not protected, and the command can create it (config key %s)", entry.Path, entry.Key)
+			continue
+		}
+		wanted = append(wanted, entry)
+	}
+	for _, entry := range wanted {
+		route := fspath.Follow(entry.Path)
+		if i := slices.IndexFunc(route.Links, p.Covers); i >= 0 {
+			return nil, p.settings.Config.blame(entry.Key, fmt.Errorf("%w: the protected path %q leads through the symlink %q, "+
+				"which the command could replace; name %q instead", core.ErrRestrictionInvalid, entry.Path, route.Links[i], route.Path))
+		}
+		protected = append(protected, core.Protection{Path: entry.Path, Reason: entry.Reason})
+	}
+	return protected, nil
+}
+
+// sockets returns the outside sockets that stay reachable.
+func (p *planner) sockets() ([]string, error) {
+	if !p.IsolateSockets.On() {
+		if len(p.settings.Sockets) > 0 {
+			p.notice("naming a socket has no effect, since every socket can be reached; add --isolate sockets")
+		}
+		return nil, nil
+	}
+	sockets := slices.Clone(p.settings.Sockets)
+	for _, entry := range p.settings.Config.Sockets {
+		route := fspath.Follow(p.env.Expand(entry.Path))
+		if i := slices.IndexFunc(route.Links, p.Covers); i >= 0 {
+			return nil, p.settings.Config.blame(entry.Key, linkError(route.Links[i], "a writable place", route.Path))
+		}
+		if !fspath.IsMissing(route.Path) { // its server may not be running today
+			sockets = append(sockets, route.Path)
+		}
+	}
+	return sockets, nil
+}
