@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"os"
 	"os/exec"
-	"runtime"
 	"syscall"
 	"testing"
 
@@ -27,7 +26,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestRelayPassesASignalOnAndDiesByIt(t *testing.T) {
-	if !Available() && (os.Getenv("CI") != "true" || runtime.GOOS != "linux") {
+	if !Available() && os.Getenv("CI") != "true" {
 		t.Skip("this machine cannot contain a command")
 	}
 	for _, sig := range []syscall.Signal{syscall.SIGTERM, syscall.SIGUSR1} {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"sync"
 
 	"github.com/contain/contain/core"
@@ -80,6 +81,12 @@ func prepare(cmd *exec.Cmd, s plan.Settings, hooks Hooks) (r *run, err error) {
 	e := r.scratch.Redirect(original, r.policy)
 	for _, v := range r.plan.Variables {
 		e.Set(v.Name, v.Value)
+	}
+	if runtime.GOOS == "darwin" {
+		if err := r.adaptToSeatbelt(&e); err != nil {
+			r.abort()
+			return nil, err
+		}
 	}
 	cmd.Env, cmd.Args = e.Vars, r.plan.Arguments(cmd.Args)
 	if hooks.Refusal != nil {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -48,7 +47,7 @@ func world(t *testing.T) string {
 }
 
 func TestWrapGrantsMissingPathsAndFiles(t *testing.T) {
-	if !contain.Available() && (os.Getenv("CI") != "true" || runtime.GOOS != "linux") {
+	if !contain.Available() && os.Getenv("CI") != "true" {
 		t.Skip("this machine cannot contain a command")
 	}
 	dir := world(t)
