@@ -62,7 +62,7 @@ func start(p core.Policy, cmd *exec.Cmd, o Options, tracked bool) (*Tree, error)
 		pid := cmd.Process.Pid
 		hasDeathSignal := cmd.SysProcAttr != nil && cmd.SysProcAttr.Pdeathsig != 0
 		if tracked {
-			t.trackDomain(pid)
+			t.trackDomain(pid, false)
 		}
 		started <- nil
 		if tracked {

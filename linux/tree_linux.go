@@ -14,9 +14,9 @@ import (
 // whether or not that has called setsid or lost its parent. It is safe for
 // concurrent use, and holds a thread until it is closed.
 //
-// One kind of process can be missed, unless this process is root or the policy
-// turns namespaces on: one that makes itself non-dumpable, as ssh-agent does,
-// and has also lost its parent. Nothing then tells it from a stranger.
+// One kind of process can be missed: one that makes itself non-dumpable, as
+// ssh-agent does, and has also lost its parent. It is found if this process has
+// CAP_SYS_PTRACE, or if the run has namespaces or isolated signals.
 type Tree struct {
 	// members is used only by the goroutine in serve. For a tree that is known by
 	// its Landlock domain, that goroutine is on the thread inside the domain.
@@ -34,25 +34,24 @@ func newTree() *Tree {
 
 // trackDomain must be called on the thread that started the command, before the
 // command is reaped, and serve must follow on that same thread.
-func (t *Tree) trackDomain(commandPID int) {
-	command, err := tree.Identify(commandPID)
-	if err != nil {
-		t.trackErr = err
-		return
-	}
-	t.members = tree.InDomain(command)
+func (t *Tree) trackDomain(commandPID int, signalsScoped bool) {
+	t.members, t.trackErr = tree.InDomain(commandPID, signalsScoped)
 }
 
 // treeBeneath returns the tree of a command that runs through the helper.
 func treeBeneath(keeper tree.ID, cmd *exec.Cmd) *Tree {
 	t := newTree()
 	t.members = tree.Beneath(keeper)
+	t.members.MarkByNamespace()
 	go t.serve()
 	return t
 }
 
 // serve carries out requests until the tree is closed.
 func (t *Tree) serve() {
+	if t.members != nil {
+		defer t.members.Close()
+	}
 	for {
 		select {
 		case request := <-t.requests:

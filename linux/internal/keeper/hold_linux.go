@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -20,8 +21,9 @@ var held struct {
 	ignored  signalSet // when the hold began
 
 	shared      chan os.Signal // nil unless shareInterrupts was called
+	sharing     sync.WaitGroup // the goroutine that empties shared
 	undelivered signalSet      // read from the pipe, but too late for the command
-	fatal       syscall.Signal // what killed the command, or 0
+	delivered   signalSet      // had by the command, though the wrapper's copy may come late
 }
 
 // HoldSignals queues the signals that can be relayed, for [Run] to pass on. They
@@ -45,7 +47,8 @@ func HoldSignals() error {
 	setAction(uintptr(unix.SIGSEGV), nil, &toPipe)
 	toPipe.handler = handlerAddress()
 
-	held.active, held.ignored, held.undelivered, held.fatal = true, 0, 0, 0
+	held.active = true
+	held.ignored, held.undelivered, held.delivered = 0, 0, 0
 	for sig := syscall.Signal(1); sig <= lastSignal; sig++ {
 		var action *sigaction // nil only reads the present one
 		if relayed.has(sig) {
@@ -72,12 +75,12 @@ func shareInterrupts() {
 		signal.Notify(shared, sig)
 		setAction(uintptr(sig), &held.previous[sig], nil)
 	}
-	go func() {
+	held.sharing.Go(func() {
 		for sig := range shared {
 			info := signalInfo{signal: int32(sig.(syscall.Signal))}
 			_, _ = unix.Write(int(signalPipe), bytesOf(&info))
 		}
-	}()
+	})
 }
 
 // takeHeld empties the pipe, and returns which signals were in it.
@@ -109,13 +112,10 @@ func ReleaseSignals() {
 	if held.shared != nil {
 		signal.Stop(held.shared)
 		close(held.shared)
+		held.sharing.Wait()
 		held.shared = nil
 	}
-	late := (held.undelivered | takeHeld()) & interrupts
-	if held.fatal != 0 {
-		// The program is about to die by this one anyway, once it has had its say.
-		late &^= setOf(held.fatal)
-	}
+	late := (held.undelivered | takeHeld()) & interrupts &^ held.delivered
 	// A signal to this very thread is handled before the syscall returns.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

@@ -14,11 +14,13 @@
 //
 // Read the files in this order:
 //
-//	report_linux.go    what the two say to each other
-//	fork_linux.go      the keeper, and the rules after a fork; state_linux.go is its memory
-//	session_linux.go   the wrapper's loop; survivors_linux.go is what follows the command's end
-//	hold_linux.go      how signals are caught; relay_linux.go decides which to pass on
-//	stop_linux.go      a stopped command
+//	report_linux.go        what the two say to each other
+//	fork_linux.go          the rules after a fork, and the keeper's start; state_linux.go is its memory
+//	fork_command_linux.go  the command, from its fork to its exec
+//	fork_loop_linux.go     the keeper's loop
+//	session_linux.go       the wrapper's loop; survivors_linux.go is what follows the command's end
+//	hold_linux.go          how signals are caught; relay_linux.go decides which to pass on
+//	stop_linux.go          a stopped command
 //
 // The boundary rests on one thing here: in forkCommand, the command is exec'd
 // only after [confine.Restriction.Enter] has succeeded in the same process.
@@ -66,7 +68,8 @@ type Job struct {
 type Guard interface {
 	// Serve answers them until it is stopped, or no process is left to make one.
 	Serve(seccomp.Listener)
-	// Stop returns once every call that Serve has taken has its answer.
+	// Stop returns once every call that Serve has taken has an answer. It does not
+	// wait long for one that has stalled.
 	Stop()
 }
 

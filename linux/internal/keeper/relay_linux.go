@@ -167,3 +167,15 @@ func (r *relay) undelivered() (signals signalSet) {
 	r.pending = nil
 	return signals
 }
+
+// awaitingCopy returns the signals that the keeper has just got, and that the
+// wrapper has not yet matched with a copy of its own. A command can handle a
+// signal to the group, and exit, before the wrapper's handler has run.
+func (r *relay) awaitingCopy() (signals signalSet) {
+	for sig := range relayed.each {
+		if time.Since(r.keeperGot[sig].at) < copyLifetime {
+			signals |= setOf(sig)
+		}
+	}
+	return signals
+}

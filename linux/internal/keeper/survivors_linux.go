@@ -31,10 +31,11 @@ func (s *session) endAll(grace time.Duration) ([]tree.Member, error) {
 func (s *session) commandEnded(r report) (Result, error) {
 	s.settleAt, s.stopAt, s.deadline = time.Time{}, time.Time{}, time.Time{}
 	result := Result{Status: r.status, TimedOut: s.timedOut}
+	held.undelivered, held.delivered = s.undelivered(), s.awaitingCopy()
 	if r.status.Signaled() {
-		held.fatal = r.status.Signal()
+		// The program is about to die by this one anyway, once it has had its say.
+		held.delivered |= setOf(r.status.Signal())
 	}
-	held.undelivered = s.undelivered()
 	s.commandPID = 0 // signals wait in their pipe again
 
 	survivors := r.survivors

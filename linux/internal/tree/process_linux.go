@@ -127,14 +127,6 @@ func (p *process) running() bool {
 	return !dead || p.threads > 1
 }
 
-// traceable reports whether the kernel's ptrace check lets the calling thread
-// look into p. Reading a namespace link asks for that check and does no more.
-func (p *process) traceable() bool {
-	var target [64]byte
-	_, err := unix.Readlinkat(p.dir, "ns/user", target[:])
-	return err == nil
-}
-
 // signal is the only way in which this package sends a signal. A process that
 // it fails to reach is gone, or is found again by the next search.
 func (p *process) signal(sig syscall.Signal) { _ = unix.PidfdSendSignal(p.dir, sig, nil, 0) }

@@ -8,6 +8,8 @@ package tree
 import (
 	"cmp"
 	"os"
+
+	"golang.org/x/sys/unix"
 )
 
 // A Member is a process of the run.
@@ -17,34 +19,33 @@ type Member struct {
 }
 
 // A Tree is the processes of one run. It is for one goroutine at a time.
+//
+// A process belongs to the run if its parent does, or if it bears the run's mark:
+// something that children inherit, and that no stranger has. The mark is how an
+// orphan is known. Each constructor chooses one.
 type Tree struct {
-	root     ID   // no process of the run is older
-	inDomain bool // whether the calling thread is in the run's Landlock domain
-	known    map[ID]bool
+	root   ID // no process of the run is older
+	marked func(*process) bool
+	known  map[ID]bool
+	pinned []int // descriptors that keep the mark from passing to a stranger
 }
 
 // Beneath returns the descendants of a subreaper, without the subreaper itself.
-// The kernel gives it every orphan beneath it, so none can be missed while it lives.
+// It needs no mark: the kernel gives a subreaper every orphan beneath it.
 func Beneath(subreaper ID) *Tree {
-	return &Tree{root: subreaper, known: map[ID]bool{}}
+	return &Tree{root: subreaper, marked: func(*process) bool { return false }, known: map[ID]bool{}}
 }
 
-// InDomain returns the command and the processes of its Landlock domain.
-//
-// The tree must be used only on the thread that made the domain and started the
-// command. Landlock lets that thread pass the ptrace check for the processes in
-// its own domain, or in one nested within it, and for no others, even as root.
-// On any other thread, the check would pass for all of the user's processes.
-//
-// Without CAP_SYS_PTRACE the check also fails for a process that has made itself
-// non-dumpable. Such a process is found only while its parent is in the tree.
-func InDomain(command ID) *Tree {
-	return &Tree{root: command, inDomain: true, known: map[ID]bool{command: true}}
+// Close releases the tree's descriptors. It must not be used again.
+func (t *Tree) Close() {
+	for _, fd := range t.pinned {
+		_ = unix.Close(fd)
+	}
 }
 
 // contains reports whether p is a process of the run.
 func (t *Tree) contains(p *process) bool {
-	// The ptrace check always passes for this process and for its threads.
+	// This process and its threads always pass the checks that InDomain uses.
 	if p.isThread || p.PID == os.Getpid() {
 		return false
 	}
@@ -54,8 +55,7 @@ func (t *Tree) contains(p *process) bool {
 	if p.ID == t.root || p.StartTime < t.root.StartTime {
 		return false
 	}
-	sharesDomain := t.inDomain && p.traceable()
-	if !sharesDomain && !t.containsParentOf(p) {
+	if !t.marked(p) && !t.containsParentOf(p) {
 		return false
 	}
 	t.known[p.ID] = true // it stays a member if it is orphaned later
@@ -126,7 +126,3 @@ func (t *Tree) scan(visit func(*process)) error {
 	}
 	return failure
 }
-
-// Remember notes the processes that are in the tree now, so that they can still
-// be found if the subreaper above them is killed.
-func (t *Tree) Remember() { _ = t.scan(func(*process) {}) }
