@@ -5,10 +5,29 @@ import (
 	"github.com/contain/contain/internal/fspath"
 )
 
+const huggingFaceHome = "${HF_HOME:-" + xdgCache + "/huggingface}"
+
 // neverInPresets are the credentials and settings that may lie in a store or a
-// cache. They count only if they exist.
+// cache, mostly because a user has moved a tool's whole home into ~/.cache. They
+// count only if they exist.
 var neverInPresets = []Place{
 	userConfig + "/contain",
+	"${XDG_CONFIG_HOME}",
+	"${GNUPGHOME}",
+	"${HF_TOKEN_PATH:-" + huggingFaceHome + "/token}",
+	huggingFaceHome + "/stored_tokens",
+	"${CARGO_HOME}/config.toml",
+	"${CARGO_HOME}/credentials.toml",
+	"${COMPOSER_HOME}/auth.json",
+	"${COMPOSER_HOME}/config.json",
+	"${DOTNET_CLI_HOME}/.nuget/NuGet",
+	"${GRADLE_USER_HOME}/gradle.properties",
+	"${GRADLE_USER_HOME}/init.d",
+	"${GRADLE_USER_HOME}/init.gradle",
+	"${BUNDLE_USER_CONFIG:-${BUNDLE_USER_HOME}/config}",
+	"${NPM_CONFIG_USERCONFIG}",
+	"${GOENV}",
+	"${CCACHE_DIR:-~/.ccache}/ccache.conf",
 }
 
 // OffLimits returns the resolved paths that no preset may open: the directories

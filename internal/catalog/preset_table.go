@@ -1,36 +1,122 @@
 package catalog
 
-import "runtime"
-
+// The places that several rows build on. None of them is granted whole, because
+// each also holds programs, credentials or settings.
 const (
-	cargoHome Place = "${CARGO_HOME:-~/.cargo}" // as a whole it holds bin and credentials
-	goPath    Place = "${go.GOPATH:-~/go}"
-	npmCache  Place = "${npm.cache:-~/.npm}"
+	bunHome    Place = "${BUN_INSTALL:-~/.bun}"
+	cargoHome  Place = "${CARGO_HOME:-~/.cargo}"
+	dotnetHome Place = "${DOTNET_CLI_HOME:-~}"
+	goPath     Place = "${go.GOPATH:-~/go}"
+	gradleHome Place = "${gradle.home:-~/.gradle}"
+	nugetData        = xdgData + "/NuGet"
+	pnpmHome   Place = "${PNPM_HOME:-${pnpm.data:-~/.local/share}/pnpm}"
+)
+
+// The stores that variables.go knows too.
+const (
+	goBuildCache        = "${go.GOCACHE:-" + userCache + "/go-build}"
+	npmCache      Place = "${npm.cache:-~/.npm}"
+	nugetPackages       = "${NUGET_PACKAGES:-${nuget.packages:-" + dotnetHome + "/.nuget/packages}}"
+	pipCache            = "${PIP_CACHE_DIR:-${pip.cache:-" + userCache + "/pip}}"
+	pnpmStore           = "${pnpm.store:-" + pnpmHome + "/store}"
+	uvCache             = "${UV_CACHE_DIR:-${uv.cache:-" + xdgCache + "/uv}}"
 )
 
 // Presets are the everyday tools, in alphabetical order.
 var Presets = []Preset{
+	{Name: "bun", Measured: "bun 1.3", Programs: []string{"bun"}, InDev: true, Stores: []Store{
+		{At: "${BUN_INSTALL_CACHE_DIR:-${bun.cache:-" + bunHome + "/install/cache}}", IfMissing: CreateDir, Reason: "downloaded packages"},
+	}},
+	{Name: "bundler", Measured: "bundler 2.3", Programs: []string{"bundle"}, InDev: true, Stores: []Store{
+		{At: "${BUNDLE_USER_CACHE:-${BUNDLE_USER_HOME:-~/.bundle}/cache}", IfMissing: CreateDir, Reason: "the registry's index"},
+		{At: "${bundler.path}/ruby", IfMissing: CreateDir, Reason: "the gems that projects share"},
+	}},
+	{Name: "cache", Measured: "ccache 4.7, golangci-lint 2.12, pixi 0.69, pre-commit 3.0, zig 0.15", InDev: true, Stores: []Store{
+		{At: userCache, IfMissing: CreateDir, Reason: "the user's cache directory"},
+		{At: "${other.cache}", IfMissing: Skip, Reason: "for programs that use `~/.cache` on every system"},
+		{At: "${go.GOCACHE}", IfMissing: Skip, Reason: "Go's build cache, if it was moved"},
+		{At: "${CARGO_TARGET_DIR}", IfMissing: Skip, Reason: "cargo's build directory, if it was moved"},
+		{At: "${CCACHE_DIR:-~/.ccache}", IfMissing: Skip, Reason: "ccache's, if it is not in the cache directory"},
+		{At: "${COREPACK_HOME}", IfMissing: Skip, Reason: "corepack's, if it was moved"},
+		{At: "${GOLANGCI_LINT_CACHE}", IfMissing: Skip, Reason: "golangci-lint's, if it was moved"},
+		{At: "${PIXI_CACHE_DIR}", IfMissing: Skip, Reason: "pixi's, if it was moved"},
+		{At: "${PRE_COMMIT_HOME}", IfMissing: Skip, Reason: "pre-commit's, if it was moved"},
+		{At: "${ZIG_GLOBAL_CACHE_DIR}", IfMissing: Skip, Reason: "zig's, if it was moved"},
+	}},
 	{Name: "cargo", Measured: "cargo 1.95", Programs: []string{"cargo"}, InDev: true, GrantedWhole: true, Stores: []Store{
 		{At: cargoHome + "/registry", IfMissing: CreateDir, Reason: "downloaded crates"},
 		{At: cargoHome + "/git", IfMissing: CreateDir, Reason: "git dependencies"},
 		{At: cargoHome + "/.package-cache", IfMissing: CreateFile, Reason: "the download lock"},
 		{At: cargoHome + "/.package-cache-mutate", IfMissing: CreateFile, Reason: "the build lock"},
 	}},
+	{Name: "composer", Measured: "composer 2.5", Programs: []string{"composer"}, InDev: true, Stores: []Store{
+		{At: "${COMPOSER_CACHE_DIR:-${composer.cache:-" + userCache + "/composer}}", IfMissing: CreateDir, Reason: "downloaded packages"},
+	}},
+	{Name: "conda", Measured: "conda 26.7", Programs: []string{"conda"}, InDev: true, Stores: []Store{
+		{At: "${conda.packages:-~/.conda/pkgs}", IfMissing: CreateDir, Reason: "downloaded packages"},
+		{At: "${conda.root}/pkgs", IfMissing: Skip, Reason: "the installation's own downloads"},
+		{At: "~/.conda/environments.txt", IfMissing: CreateFile, Reason: "the list of environments"},
+		{At: userCache + "/conda", IfMissing: CreateDir, Reason: "the channels' notices"},
+	}},
+	{Name: "deno", Measured: "deno 2.8", Programs: []string{"deno"}, InDev: true, Stores: []Store{
+		{At: "${DENO_DIR:-${XDG_CACHE_HOME:-" + userCache + "}/deno}", IfMissing: CreateDir, Reason: "downloaded and compiled modules"},
+	}},
+	{Name: "dotnet", Measured: ".NET SDK 10.0", Programs: []string{"dotnet"}, InDev: true, Stores: []Store{
+		{At: nugetPackages, IfMissing: CreateDir, Reason: "downloaded packages"},
+		{At: "${NUGET_HTTP_CACHE_PATH:-" + nugetData + "/http-cache}", IfMissing: CreateDir, Reason: "the registries' indexes"},
+		{At: nugetData + "/Migrations", IfMissing: CreateDir, Reason: "NuGet's note of its own upgrades"},
+		{At: dotnetHome + "/.templateengine", IfMissing: CreateDir, Reason: "the index of `dotnet new`"},
+	}},
 	gitPreset,
 	{Name: "go", Measured: "go 1.26", Programs: []string{"go"}, InDev: true, GrantedWhole: true, Stores: []Store{
 		{At: "${go.GOMODCACHE:-" + goPath + "/pkg/mod}", IfMissing: CreateDir, Reason: "downloaded modules"},
 		{At: goPath + "/pkg/sumdb", IfMissing: CreateDir, Reason: "the checksum database's state"},
 	}},
+	gpgPreset,
+	gpuPreset,
+	{Name: "gradle", Measured: "gradle 9.3", Programs: []string{"gradle"}, InDev: true, Stores: []Store{
+		{At: gradleHome + "/caches", IfMissing: CreateDir, Reason: "dependencies and compiled build scripts"},
+		{At: gradleHome + "/wrapper", IfMissing: CreateDir, Reason: "the versions of gradle that gradlew downloads"},
+		{At: gradleHome + "/jdks", IfMissing: CreateDir, Reason: "downloaded JDKs"},
+		{At: gradleHome + "/native", IfMissing: CreateDir, Reason: "its unpacked native libraries"},
+		{At: gradleHome + "/workers", IfMissing: CreateDir, Reason: "the compilers' working directory"},
+		{At: gradleHome + "/notifications", IfMissing: CreateDir, Reason: "which notices it has shown"},
+		{At: gradleHome + "/.tmp", IfMissing: CreateDir, Reason: "downloads in progress"},
+	}},
+	{Name: "jupyter", Measured: "jupyter_core 5", Programs: []string{"jupyter"}, InDev: true, Stores: []Store{
+		{At: "${JUPYTER_RUNTIME_DIR:-${JUPYTER_DATA_DIR:-${macos.jupyter:-" + xdgData + "/jupyter}}/runtime}", IfMissing: CreateDir, Reason: "running kernels"},
+	}},
+	keychainPreset,
+	{Name: "mamba", Measured: "micromamba 2.9", Programs: []string{"micromamba", "mamba"}, InDev: true, Stores: []Store{
+		{At: "${conda.packages:-${MAMBA_ROOT_PREFIX:-${mamba.root:-" + xdgData + "/mamba}}/pkgs}", IfMissing: CreateDir, Reason: "downloaded packages"},
+		{At: "~/.mamba/pkgs", IfMissing: Skip, Reason: "its second place for them"},
+		{At: "~/.conda/environments.txt", IfMissing: CreateFile, Reason: "the list of environments"},
+		{At: xdgCache + "/mamba", IfMissing: CreateDir, Reason: "the list of running commands"},
+	}},
+	{Name: "maven", Measured: "maven 3.8", Programs: []string{"mvn"}, InDev: true, Stores: []Store{
+		{At: "${maven.repository:-~/.m2/repository}", IfMissing: CreateDir, Reason: "downloaded and installed artifacts"},
+		{At: "${MAVEN_USER_HOME:-~/.m2}/wrapper", IfMissing: CreateDir, Reason: "the versions of maven that mvnw downloads"},
+	}},
 	{Name: "npm", Measured: "npm 11", Programs: []string{"npm"}, InDev: true, GrantedWhole: true, Stores: []Store{
 		{At: npmCache, IfMissing: CreateDir, Reason: "the shared cache and logs"},
 	}},
-	{Name: "shm", Measured: "Python 3.11", InDev: true, Find: sharedMemory, Summary: "`/dev/shm`, on Linux"},
+	{Name: "pip", Measured: "pip 23.0", Programs: []string{"pip", "pip3"}, InDev: true, Stores: []Store{
+		{At: pipCache, IfMissing: CreateDir, Reason: "downloaded and built wheels"},
+	}},
+	{Name: "pnpm", Measured: "pnpm 10.34 and 12.26", Programs: []string{"pnpm"}, InDev: true, Stores: []Store{
+		{At: pnpmStore, IfMissing: CreateDir, Reason: "downloaded packages"},
+		{At: pnpmHome + "/.tools", IfMissing: Skip, Reason: "the versions of pnpm 10 that projects pin"},
+		{At: pnpmHome + "/package-manager-store", IfMissing: CreateDir, Reason: "the later versions that projects pin"},
+		{At: "${pnpm.cache:-${XDG_CACHE_HOME:-" + userCache + "}/pnpm}", IfMissing: CreateDir, Reason: "the registry's index, and `pnpm dlx`"},
+	}},
+	shmPreset,
 	{Name: "tmp", InDev: true, PrivateTemp: true, Summary: "A private `/tmp` and `/dev/shm`, which needs namespaces"},
-}
-
-func sharedMemory(Site) ([]Need, error) {
-	if runtime.GOOS != "linux" {
-		return nil, nil // elsewhere, shared memory is not a file
-	}
-	return []Need{{Path: "/dev/shm", Reason: "shared memory and semaphores"}}, nil
+	{Name: "uv", Measured: "uv 0.12", Programs: []string{"uv"}, InDev: true, Stores: []Store{
+		{At: uvCache, IfMissing: CreateDir, Reason: "downloaded and built wheels"},
+		{At: "${UV_PYTHON_INSTALL_DIR:-" + xdgData + "/uv/python}", IfMissing: CreateDir, Reason: "downloaded Pythons"},
+	}},
+	{Name: "yarn", Measured: "yarn 1.22 and 4.18", Programs: []string{"yarn"}, InDev: true, Stores: []Store{
+		{At: "${YARN_CACHE_FOLDER:-${yarn.cache:-${macos.yarn:-" + xdgCache + "/yarn}}}", IfMissing: CreateDir, Reason: "yarn 1's downloaded packages"},
+		{At: "${YARN_GLOBAL_FOLDER:-${yarn.global:-~/.yarn/berry}}", IfMissing: CreateDir, Reason: "later versions' downloaded packages"},
+	}},
 }

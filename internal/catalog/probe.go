@@ -2,20 +2,23 @@ package catalog
 
 import (
 	"cmp"
-	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 )
 
-// A probe reads a setting that a plain variable cannot express. It starts no process.
+// A probe reads a setting that a plain variable cannot express. It starts no
+// process, and reads only the user's own files: a project's settings lie in the
+// checkout, where a command could change them to widen the next run.
 type probe struct {
 	name    string
 	follows []string // for the docs
-	read    func(environ.Env) string
+	read    reader
 }
+
+// A reader returns a path, or "" if nothing is set.
+type reader func(environ.Env) string
 
 // probes is filled in by init, because some probes resolve a Place themselves.
 var probes []probe
@@ -23,9 +26,36 @@ var probes []probe
 func init() {
 	probes = []probe{
 		{name: "macos.caches", read: onMac("~/Library/Caches")},
+		{name: "macos.jupyter", read: onMac("~/Library/Jupyter")},
+		{name: "macos.preferences", read: onMac("~/Library/Preferences")},
 		{name: "macos.support", read: onMac("~/Library/Application Support")},
+		{name: "macos.yarn", read: onMac("~/Library/Caches/Yarn")},
+		{name: "other.cache", read: otherCache},
+
+		{name: "bun.cache", follows: []string{".bunfig.toml"}, read: bunCache},
+		{name: "bundler.path", follows: []string{"BUNDLE_PATH", "bundle config --global"}, read: first(
+			variable("BUNDLE_PATH"), yamlKey("${BUNDLE_USER_CONFIG:-${BUNDLE_USER_HOME:-~/.bundle}/config}", "BUNDLE_PATH"))},
+		{name: "composer.cache", follows: []string{"COMPOSER_HOME", "composer config --global"}, read: composerCache},
+		{name: "conda.packages", follows: []string{"CONDA_PKGS_DIRS", "~/.condarc"}, read: condaPackages},
+		{name: "conda.root", follows: []string{"where conda is installed"}, read: condaRoot},
 		goProbe("GOPATH"), goProbe("GOMODCACHE"), goProbe("GOCACHE"), goProbe("GOTMPDIR"),
-		{name: "npm.cache", follows: []string{"npm_config_cache", "~/.npmrc"}, read: npmCacheSetting},
+		{name: "gradle.home", follows: []string{"GRADLE_USER_HOME", "-Dgradle.user.home"}, read: first(
+			javaProperty("GRADLE_OPTS", "gradle.user.home"), variable("GRADLE_USER_HOME"))},
+		{name: "mamba.root", read: existing("~/micromamba")},
+		{name: "maven.repository", follows: []string{"-Dmaven.repo.local", "~/.m2/settings.xml"}, read: first(
+			javaProperty("MAVEN_ARGS", "maven.repo.local"), javaProperty("MAVEN_OPTS", "maven.repo.local"), mavenSettings)},
+		{name: "npm.cache", follows: []string{"npm_config_cache", "~/.npmrc"}, read: first(
+			variable("npm_config_cache"), variable("NPM_CONFIG_CACHE"), npmKey("~/.npmrc", "cache"))},
+		{name: "nuget.packages", follows: []string{"NuGet.Config"}, read: nugetSettings},
+		{name: "pip.cache", follows: []string{"pip.conf"}, read: first(
+			iniKey(xdgConfig+"/pip/pip.conf", "cache-dir"), iniKey("~/.pip/pip.conf", "cache-dir"))},
+		{name: "pnpm.cache", follows: []string{"pnpm_config_cache_dir", "pnpm config"}, read: pnpmSetting("cache")},
+		{name: "pnpm.store", follows: []string{"pnpm_config_store_dir", "pnpm config"}, read: first(pnpmSetting("store"), pnpmDiskStore)},
+		{name: "pnpm.data", follows: []string{"XDG_DATA_HOME"}, read: first(variable("XDG_DATA_HOME"), onMac("~/Library"))},
+		{name: "uv.cache", follows: []string{"uv.toml"}, read: tomlKey(xdgConfig+"/uv/uv.toml", "cache-dir")},
+		{name: "yarn.cache", follows: []string{"~/.yarnrc"}, read: lineKey("~/.yarnrc", "cache-folder ")},
+		{name: "yarn.global", follows: []string{"~/.yarnrc.yml", "XDG_DATA_HOME"}, read: first(
+			yamlKey("~/.yarnrc.yml", "globalFolder"), Place("${XDG_DATA_HOME}/yarn/berry").In)},
 	}
 }
 
@@ -52,7 +82,23 @@ func describe(name string) []string {
 	return []string{name}
 }
 
-func onMac(path string) func(environ.Env) string {
+// first asks the readers in the tool's order of precedence.
+func first(readers ...reader) reader {
+	return func(e environ.Env) string {
+		for _, read := range readers {
+			if value := read(e); value != "" {
+				return value
+			}
+		}
+		return ""
+	}
+}
+
+func variable(name string) reader {
+	return func(e environ.Env) string { return e.Get(name) }
+}
+
+func onMac(path string) reader {
 	return func(environ.Env) string {
 		if runtime.GOOS == "darwin" {
 			return path
@@ -61,43 +107,24 @@ func onMac(path string) func(environ.Env) string {
 	}
 }
 
-// goProbe reads a variable as the go command does. Of a list, the first entry counts.
-func goProbe(variable string) probe {
-	return probe{name: "go." + variable, follows: []string{variable, "go env -w"}, read: func(e environ.Env) string {
-		value := e.Get(variable)
-		if value == "" && e.Get("GOENV") != "off" {
-			value = fspath.PeekSetting(("${GOENV:-" + userConfig + "/go/env}").In(e), variable)
+// existing reads as the place if that is a directory.
+func existing(place Place) reader {
+	return func(e environ.Env) string {
+		if path := place.In(e); fspath.IsDir(path) {
+			return path
 		}
-		if variable == "GOPATH" {
-			value, _, _ = strings.Cut(value, string(filepath.ListSeparator))
-		}
-		return value
-	}}
+		return ""
+	}
 }
 
-func npmCacheSetting(e environ.Env) string {
-	return cmp.Or(e.Get("npm_config_cache"), e.Get("NPM_CONFIG_CACHE"), npmValue(e, fspath.PeekSetting(e.Expand("~/.npmrc"), "cache")))
-}
-
-// npmValue reads a value in an .npmrc as npm does: without its quotes or its
-// comment, and with each ${NAME} that is set replaced. ${NAME?} may be unset.
-func npmValue(e environ.Env, text string) (value string) {
-	if n := len(text); n > 1 && text[0] == text[n-1] && (text[0] == '"' || text[0] == '\'') {
-		text = text[1 : n-1]
-	} else if i := strings.IndexAny(text, ";#"); i >= 0 {
-		text = strings.TrimSpace(text[:i])
+// otherCache is the cache directory of programs that follow XDG on macOS, or
+// that ignore XDG_CACHE_HOME on Linux.
+func otherCache(e environ.Env) string {
+	if runtime.GOOS == "darwin" {
+		return cmp.Or(e.Get("XDG_CACHE_HOME"), "~/.cache")
 	}
-	for {
-		before, rest, _ := strings.Cut(text, "${")
-		name, after, closed := strings.Cut(rest, "}")
-		if !closed {
-			return value + text
-		}
-		name, optional := strings.CutSuffix(name, "?")
-		replacement := e.Get(name)
-		if replacement == "" && !optional {
-			replacement = "${" + name + "}"
-		}
-		value, text = value+before+replacement, after
+	if userCache.In(e) == e.Expand("~/.cache") {
+		return ""
 	}
+	return "~/.cache"
 }

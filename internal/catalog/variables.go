@@ -2,36 +2,12 @@ package catalog
 
 import (
 	"path/filepath"
+	"runtime"
+	"strings"
 
 	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/fspath"
 )
-
-// A Cache is one that a variable can move into the checkout, for a run that may
-// not write its usual place.
-type Cache struct {
-	Name     string // of its directory in the checkout
-	Variable string
-	Alias    string // another spelling of Variable, which is set too if the user has set it
-	At       Place
-	Off      string // the value, if there is one, that turns the cache off
-}
-
-// Caches are the caches that can be moved.
-var Caches = []Cache{
-	{Name: "go-build", Variable: "GOCACHE", At: "${go.GOCACHE:-" + userCache + "/go-build}", Off: "off"},
-	{Name: "npm", Variable: "npm_config_cache", Alias: "NPM_CONFIG_CACHE", At: npmCache},
-	{Name: "pip", Variable: "PIP_CACHE_DIR", At: "${PIP_CACHE_DIR:-" + userCache + "/pip}"},
-	{Name: "uv", Variable: "UV_CACHE_DIR", At: "${UV_CACHE_DIR:-" + xdgCache + "/uv}"},
-}
-
-// Path returns where the cache is for a command, or "" if it is turned off.
-func (c Cache) Path(e environ.Env) string {
-	path := c.At.In(e)
-	if c.Off != "" && path == e.Abs(c.Off) {
-		return ""
-	}
-	return path
-}
 
 // A Temp is a run's scratch directory, and what the rows below may ask about the run.
 type Temp struct {
@@ -40,7 +16,8 @@ type Temp struct {
 	Writable func(path string) bool
 }
 
-// A TempVariable sends some program's temp files to the scratch directory.
+// A TempVariable keeps some program from writing where a run cannot, mostly by
+// sending it to the scratch directory.
 type TempVariable struct {
 	Name string
 	For  string // who reads it, for the docs
@@ -59,28 +36,103 @@ var TempVariables = []TempVariable{
 	{Name: "TMP", For: "Ported programs", Value: scratchDir},
 	{Name: "TEMP", For: "Ported programs", Value: scratchDir},
 	{Name: "TMPPREFIX", For: "zsh", Value: func(t Temp) string { return filepath.Join(t.Dir, "zsh") }},
-	{Name: "GOTMPDIR", For: "go, if it is set to an unwritable place", Value: func(t Temp) string {
-		if dir := Place("${go.GOTMPDIR}").In(t.Env); dir != "" && !t.Writable(dir) {
-			return t.Dir
-		}
-		return ""
-	}},
+	{Name: "GOTMPDIR", For: "go, if it is set to an unwritable place", Value: goTemp},
+	{Name: "xcrun_db", For: "xcrun, on macOS", Value: macCache("${xcrun_db}", "xcrun_db")},
+	{Name: "CLANG_MODULE_CACHE_PATH", For: "clang and swift, on macOS", Value: macCache("${CLANG_MODULE_CACHE_PATH}", "clang-modules")},
+
+	{Name: "JAVA_TOOL_OPTIONS", For: "Java: adds `-Djava.io.tmpdir`", OutsideOnly: true, Value: javaTemp},
+	{Name: "GRADLE_OPTS", For: "gradle: adds a list of daemons for this run alone", OutsideOnly: true, Value: gradleDaemons},
+	{Name: "TMUX_TMPDIR", For: "tmux", OutsideOnly: true, Value: scratchDir},
+	{Name: "XDG_RUNTIME_DIR", For: "pnpm, and others that keep locks and sockets there", OutsideOnly: true, Value: scratchDir},
+	{Name: "WAYLAND_DISPLAY", For: "The clipboard: the full path of its socket", OutsideOnly: true, Value: waylandSocket},
+	{Name: "DBUS_SESSION_BUS_ADDRESS", For: "The keyring: the full path of the session bus", OutsideOnly: true, Value: sessionBus},
+	{Name: "pnpm_config_store_dir", For: "pnpm: the store that it uses outside", OutsideOnly: true, Value: pnpmUsualStore},
+	{Name: "npm_config_store_dir", For: "The same for pnpm 10, if you have used it", OutsideOnly: true, Value: pnpm10UsualStore},
 }
 
 func scratchDir(t Temp) string { return t.Dir }
 
-// MovablePlaces lists the stores and caches that a command may point elsewhere.
-func MovablePlaces() []Place {
-	places := []Place{userCache, xdgState}
-	for _, cache := range Caches {
-		places = append(places, cache.At)
+func goTemp(t Temp) string {
+	if dir := Place("${go.GOTMPDIR}").In(t.Env); dir != "" && !t.Writable(dir) {
+		return t.Dir
 	}
-	for _, preset := range Presets {
-		for _, store := range preset.Stores {
-			if preset.InDev {
-				places = append(places, store.At)
-			}
+	return ""
+}
+
+// macCache moves a cache that Apple's tools keep under /var/folders, unless the
+// user has put it in a writable place. It stays warm if ~/Library/Caches is writable.
+func macCache(own Place, name string) func(Temp) string {
+	return func(t Temp) string {
+		if runtime.GOOS != "darwin" || t.canWrite(own) {
+			return ""
 		}
+		if t.canWrite(userCache) {
+			return filepath.Join(userCache.In(t.Env), name)
+		}
+		return filepath.Join(t.Dir, name)
 	}
-	return places
+}
+
+func (t Temp) canWrite(place Place) bool {
+	path := place.In(t.Env)
+	return path != "" && t.Writable(path)
+}
+
+func javaTemp(t Temp) string {
+	own := javaProperty("JAVA_TOOL_OPTIONS", "java.io.tmpdir")(t.Env)
+	if own != "" && t.Writable(t.Env.Abs(own)) {
+		return ""
+	}
+	return addProperty(t.Env.Get("JAVA_TOOL_OPTIONS"), "java.io.tmpdir", t.Dir)
+}
+
+// gradleDaemons hides the daemons that run outside. gradle would hand its build
+// to one over TCP, and the build would not be contained.
+func gradleDaemons(t Temp) string {
+	return addProperty(t.Env.Get("GRADLE_OPTS"), "org.gradle.daemon.registry.base", filepath.Join(t.Dir, "gradle-daemons"))
+}
+
+// addProperty appends to a list of Java's options, where the last value counts.
+func addProperty(options, name, value string) string {
+	if strings.ContainsAny(value, " \t'") {
+		value = `"` + value + `"`
+	}
+	return strings.TrimSpace(options + " -D" + name + "=" + value)
+}
+
+// waylandSocket and sessionBus keep two sockets within reach that programs
+// would otherwise look for in the new XDG_RUNTIME_DIR.
+func waylandSocket(t Temp) string {
+	name, dir := t.Env.Get("WAYLAND_DISPLAY"), t.Env.Get("XDG_RUNTIME_DIR")
+	if name == "" || dir == "" || filepath.IsAbs(name) {
+		return ""
+	}
+	return filepath.Join(dir, name)
+}
+
+func sessionBus(t Temp) string {
+	socket := Place("${XDG_RUNTIME_DIR}/bus").In(t.Env)
+	if t.Env.Get("DBUS_SESSION_BUS_ADDRESS") != "" || socket == "" || fspath.IsMissing(socket) {
+		return ""
+	}
+	return "unix:path=" + socket
+}
+
+// pnpmUsualStore names the store, because pnpm would otherwise choose it by
+// trying a hard link into its home, which no run may write. With another store
+// than outside, it refuses to touch node_modules.
+func pnpmUsualStore(t Temp) string {
+	isUsersChoice := pnpmSetting("store")(t.Env) != ""
+	if isUsersChoice || !t.canWrite(pnpmStore) {
+		return ""
+	}
+	return pnpmStore.In(t.Env)
+}
+
+// pnpm10UsualStore is set only where it is needed, since npm 11 warns of it.
+func pnpm10UsualStore(t Temp) string {
+	if store := pnpmUsualStore(t); store != "" && (fspath.IsDir(store+"/v10") || fspath.IsDir(store+"/v3")) {
+		return store
+	}
+	return ""
 }
