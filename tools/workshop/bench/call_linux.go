@@ -9,6 +9,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/contain/contain/core"
 	"golang.org/x/sys/unix"
 )
 
@@ -25,22 +26,38 @@ func chmodLoop() {
 	fmt.Print(time.Since(begin) / calls)
 }
 
+// chmods is a trial of one chmod in dir.
+func (l *lab) chmods(start starter, dir string) trial {
+	return func() time.Duration {
+		var out bytes.Buffer
+		cmd := l.command(dir, must(os.Executable()), chmodLoopArg)
+		cmd.Stdout = &out
+		start.time(cmd)
+		return must(time.ParseDuration(out.String()))
+	}
+}
+
 func (l *lab) guardedCall() []result {
 	root := l.dir(l.memory, "call")
-	loop := func(start starter) trial {
-		return func() time.Duration {
-			var out bytes.Buffer
-			cmd := l.command(root, must(os.Executable()), chmodLoopArg)
-			cmd.Stdout = &out
-			start.time(cmd)
-			return must(time.ParseDuration(out.String()))
-		}
-	}
-	m := race(21, loop(bare), loop(answeredAtOnce), loop(contained(root)))
+	m := race(11, l.chmods(bare, root), l.chmods(answeredAtOnce, root), l.chmods(guarded(root), root))
 	return []result{
 		ratio("One guarded chmod, to an empty round trip", m[2], m[1], 2),
 		ratio("The same, to a bare chmod", m[2], m[0], 0),
 	}
+}
+
+// manyGrants changes a file in the last grant, which a search in order finds last.
+func (l *lab) manyGrants() []result {
+	root := l.dir(l.memory, "call")
+	with := func(count int) trial {
+		var grants []core.Grant
+		for i := range count {
+			grants = append(grants, core.Grant{Path: l.dir(l.memory, "grants", fmt.Sprintf("%03d", i))})
+		}
+		return l.chmods(inside(must(core.NewPolicy(root, grants...))), grants[count-1].Path)
+	}
+	m := race(11, with(500), with(50))
+	return []result{ratio("One guarded chmod with 500 grants, to 50", m[0], m[1], 1.2)}
 }
 
 // answeredAtOnce starts cmd under a listener that answers each chmod and does nothing.

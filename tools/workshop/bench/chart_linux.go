@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // A bar is a launch cost, as a multiple of a bare launch.
@@ -14,9 +15,13 @@ type bar struct {
 	ours  bool
 }
 
+func newBar(name string, launch, bareLaunch time.Duration, ours bool) bar {
+	return bar{name: name, ratio: float64(launch) / float64(bareLaunch), ours: ours}
+}
+
 // drawChart draws on a linear scale. A bar past the scale is cut, and says so.
 func drawChart(bars []bar) []byte {
-	const left, span, row, top, scale = 160, 400, 28, 44, 8.0
+	const left, span, row, top, scale = 160, 400, 28, 44, 16.0
 	slices.SortFunc(bars, func(a, b bar) int { return cmp.Compare(a.ratio, b.ratio) })
 	var svg bytes.Buffer
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="720" height="%d" font-family="sans-serif" font-size="14">

@@ -1,45 +1,87 @@
 package main
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
+
+	"github.com/contain/contain/tools/workshop/internal/released"
 )
 
 const (
 	nothing           = "/bin/true"
+	launchRounds      = 500
 	sandboxRuntimePkg = "@anthropic-ai/sandbox-runtime@0.0.84"
 )
 
 func (l *lab) launches() []result {
 	root := l.populate(l.dir(l.disk, "small"), 1000, "x")
-	large := l.populate(l.dir(l.disk, "large"), 10000, "x")
-	helper := l.bin("contain-helper")
-	m := race(1000,
-		l.launch(bare, root, nothing),
-		l.launch(contained(root), root, nothing),
-		l.launch(bare, root, l.bin("minimal"), root, nothing),
-		l.launch(bare, root, helper, "--root", root, "--", nothing),
-		l.launch(bare, root, l.bin("contain"), "run", "--", nothing),
-		l.launch(bare, root, "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--bind", root, root, nothing),
-		l.launch(bare, large, l.bin("contain"), "run", "--", nothing),
-		l.launch(bare, root, helper, "--root", root, "--accept-gap=metadata", "--accept-gap=truncate", "--", nothing),
-		l.launch(unguarded(root), root, nothing),
-	)
-	for i, name := range []string{"bare", "linux.Start", "minimal Go program", "contain-helper", "contain run", "bubblewrap"} {
-		l.bars = append(l.bars, bar{name, float64(m[i]) / float64(m[0]), i == 1 || i == 3 || i == 4})
+	large := l.populate(l.dir(l.disk, "large"), manyFiles, "x")
+	contain := l.bin("contain")
+	m := raceByName(launchRounds, map[string]trial{
+		"bare":               l.launch(bare, root, nothing),
+		"linux.Start":        l.launch(guarded(root), root, nothing),
+		"minimal Go program": l.launch(bare, root, l.bin("minimal"), root, nothing),
+		"contain-helper":     l.launch(bare, root, l.bin("contain-helper"), "--root", root, "--", nothing),
+		"contain run":        l.launch(bare, root, contain, "run", "--", nothing),
+		"with namespaces":    l.launch(bare, root, contain, "run", "--namespaces", "require", "--", nothing),
+		"bubblewrap":         l.launch(bubblewrap(root), root, nothing),
+		"large":              l.launch(bare, large, contain, "run", "--", nothing),
+	})
+	for _, name := range []string{"linux.Start", "contain-helper", "contain run", "with namespaces"} {
+		l.bars = append(l.bars, newBar(name, m[name], m["bare"], true))
+	}
+	for _, name := range []string{"bare", "minimal Go program", "bubblewrap"} {
+		l.bars = append(l.bars, newBar(name, m[name], m["bare"], false))
 	}
 	return []result{
-		ratio("`linux.Start`, to bare `exec.Cmd`", m[1], m[0], 1.25),
-		ratio(withoutGuard, m[8], m[0], 0),
-		ratio("`contain-helper`, to the minimal Go program", m[3], m[2], 1.15),
-		ratio(withoutGuard, m[7], m[2], 0),
-		ratio("`contain run`, to bubblewrap", m[4], m[5], 0.8),
-		ratio("`contain run` in 10,000 files, to 1,000", m[6], m[4], 0),
+		ratio("`contain run` with the guard, to bubblewrap", m["contain run"], m["bubblewrap"], 0.8),
+		ratio("`contain run --namespaces require`, to bubblewrap", m["with namespaces"], m["bubblewrap"], 1.3),
+		ratio("`contain run` in 10,000 files, to 1,000", m["large"], m["contain run"], 0),
+		ratio("`linux.Start`, to bare `exec.Cmd`", m["linux.Start"], m["bare"], 1.25),
+		ratio("`contain-helper`, to the minimal Go program", m["contain-helper"], m["minimal Go program"], 1.15),
+	}
+}
+
+// devLaunch fills /tmp first, because the private /tmp looks there for sockets.
+func (l *lab) devLaunch() []result {
+	root := l.populate(l.dir(l.disk, "dev"), 1000, "x")
+	check(l.command(root, "git", "init", "-q").Run())
+	for i := range 1000 {
+		entry := fmt.Sprintf("/tmp/%s-%d", filepath.Base(l.disk), i)
+		if i%2 == 0 {
+			check(os.Mkdir(entry, 0o700))
+		} else {
+			check(must(os.OpenFile(entry, os.O_CREATE|os.O_EXCL, 0o600)).Close())
+		}
+		defer os.Remove(entry)
+	}
+	m := raceByName(launchRounds, map[string]trial{
+		"bare":       l.launch(bare, root, nothing),
+		"bubblewrap": l.launch(bubblewrap(root), root, nothing),
+		// With auto, a fall back to the guard would go unseen.
+		"dev": l.launch(bare, root, l.bin("contain"), "dev", "--namespaces", "require", "--checkpoint=false", "--", nothing),
+	})
+	l.bars = append(l.bars, newBar("contain dev", m["dev"], m["bare"], true))
+	return []result{ratio("`contain dev` with no checkpoint and 1,000 entries in `/tmp`, to bubblewrap", m["dev"], m["bubblewrap"], 2.5)}
+}
+
+// againstRelease shows whether launches have become slower since the last release.
+func (l *lab) againstRelease() []result {
+	source, root := l.dir(l.disk, "release"), l.dir(l.disk, "empty")
+	check(released.Extract(source))
+	check(released.Build(source, l.dir(source, "bin"), "./tools/cmd/contain", "./helper/cmd/contain-helper"))
+	compare := func(measure, program string, args ...string) result {
+		m := race(launchRounds,
+			l.launch(bare, root, append([]string{l.bin(program)}, args...)...),
+			l.launch(bare, root, append([]string{filepath.Join(source, "bin", program)}, args...)...),
+		)
+		return ratio(measure+", to that of "+released.Commit, m[0], m[1], 1)
+	}
+	return []result{
+		compare("`contain run`", "contain", "run", "--", nothing),
+		compare("`contain-helper`", "contain-helper", "--root", root, "--", nothing),
 	}
 }
 
@@ -54,34 +96,11 @@ func (l *lab) sandboxRuntime() []result {
 		"network":    {"allowedDomains": {}, "deniedDomains": {}},
 		"filesystem": {"denyRead": {}, "allowWrite": {root}, "denyWrite": {}},
 	})), 0o644))
-	m := race(21,
+	m := race(11,
 		l.launch(bare, root, nothing),
 		l.launch(bare, root, l.bin("contain"), "run", "--", nothing),
 		l.launch(bare, root, filepath.Join(home, "node_modules/.bin/srt"), "--settings", settings, nothing),
 	)
-	l.bars = append(l.bars, bar{"sandbox-runtime", float64(m[2]) / float64(m[0]), false})
+	l.bars = append(l.bars, newBar("sandbox-runtime", m[2], m[0], false))
 	return []result{ratio("sandbox-runtime, to `contain run`", m[2], m[1], 0)}
-}
-
-func (l *lab) footprint() []result {
-	const megabyte = 1e6
-	helper, root := l.bin("contain-helper"), l.dir(l.disk, "empty")
-	// Measure after enough guarded calls for the heap to have reached its size.
-	cmd := l.command(root, helper, "--root", root, "--", "/bin/sh", "-c", `"$0" "$1" >/dev/null; echo $PPID; read line; exit 0`,
-		must(os.Executable()), chmodLoopArg)
-	stdin, stdout := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
-	check(cmd.Start())
-	keeper := must(strconv.Atoi(strings.TrimSpace(must(bufio.NewReader(stdout).ReadString('\n')))))
-	resident := memory(cmd.Process.Pid, "Rss") + memory(keeper, "Private_Dirty")
-	check(stdin.Close())
-	check(cmd.Wait())
-	return []result{
-		{"Helper on disk", float64(must(os.Stat(helper)).Size()) / megabyte, " MB", 2.5, ""},
-		{"Helper resident, with its keeper", resident / megabyte, " MB", 8, ""},
-	}
-}
-
-func memory(pid int, field string) float64 {
-	_, rest, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid)))), "\n"+field+":")
-	return must(strconv.ParseFloat(strings.Fields(rest)[0], 64)) * 1024
 }

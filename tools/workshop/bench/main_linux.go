@@ -2,16 +2,19 @@
 // Run it from the top of the repository. It needs git, tar, npm and Debian's
 // bubblewrap, and socat and ripgrep for sandbox-runtime.
 //
-//	go run ./tools/workshop/bench [--only NAME,...] [--chart FILE]
+//	go run ./tools/workshop/bench [--only NAME,...] [--chart FILE] [--quick]
 package main
 
 import (
 	"fmt"
 	"log"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
+	"github.com/contain/contain/linux"
 	"github.com/spf13/pflag"
 )
 
@@ -20,8 +23,11 @@ var suites = []struct {
 	run  func(*lab) []result
 }{
 	{"launch", (*lab).launches},
+	{"dev", (*lab).devLaunch},
+	{"release", (*lab).againstRelease},
 	{"size", (*lab).footprint},
 	{"call", (*lab).guardedCall},
+	{"grants", (*lab).manyGrants},
 	{"tar", (*lab).untar},
 	{"git", (*lab).git},
 	{"build", (*lab).goBuild},
@@ -29,6 +35,9 @@ var suites = []struct {
 }
 
 func main() {
+	if handled, err := linux.MaybeRunHelper(os.Args); handled {
+		log.Fatal(err)
+	}
 	if len(os.Args) == 2 && os.Args[1] == chmodLoopArg {
 		chmodLoop()
 		return
@@ -39,6 +48,7 @@ func main() {
 	}
 	only := pflag.StringSlice("only", names, "the suites to run")
 	chart := pflag.String("chart", "", "draw the launch costs into this SVG `file`")
+	pflag.BoolVar(&quick, "quick", false, "run one round of each, to see that the benchmark works")
 	pflag.Parse()
 	for _, name := range *only {
 		if !slices.Contains(names, name) {
@@ -46,6 +56,7 @@ func main() {
 		}
 	}
 
+	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
 	l := newLab()
 	defer l.close()
 	fmt.Printf("%s\n\n| Measure | Result | Target | Medians |\n|---|---|---|---|\n", machine())
@@ -73,7 +84,8 @@ type result struct {
 func (r result) String() string {
 	target := ""
 	if r.target != 0 {
-		if target = fmt.Sprintf("%g%s", r.target, r.unit); r.value > r.target {
+		target = fmt.Sprintf("%g%s", r.target, r.unit)
+		if r.value > r.target {
 			target += ", missed"
 		}
 	}
