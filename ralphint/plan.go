@@ -5,6 +5,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/launch"
+	"github.com/contain/contain/internal/plan"
 )
 
 // A Plan is what a contained run would be given. [Start] works from the same values.
@@ -15,7 +16,7 @@ type Plan struct {
 	Notices     []string     // what a run passes to Options.OnNotice
 
 	Args      []string   // the command line as it would run
-	Additions []Addition // what the provider's binding adds to the command
+	Additions []Addition // what the binding and the presets add to the command
 
 	TempDir      string // the run's temp directory, with X for each random character
 	Checkpoint   core.Mode
@@ -43,14 +44,18 @@ func NewPlan(cmd *exec.Cmd, o Options) (Plan, error) {
 	for _, v := range p.Variables {
 		additions = append(additions, Addition{Variable: v.Name + "=" + v.Value, Reason: v.Reason})
 	}
+	missing, tempDir := p.Missing(), launch.ScratchPattern(cmd, p)
+	if p.Scratch == plan.ScratchOutside {
+		missing = append(missing, launch.ScratchGrant(tempDir))
+	}
 	return Plan{
 		Policy:       p.Policy,
-		Missing:      p.Missing(),
+		Missing:      missing,
 		Directories:  p.Directories,
 		Notices:      p.Notices,
 		Args:         p.Arguments(cmd.Args),
 		Additions:    additions,
-		TempDir:      launch.ScratchPattern(cmd, p),
+		TempDir:      tempDir,
 		Checkpoint:   p.Checkpoint,
 		EndSurvivors: *p.EndSurvivors,
 	}, nil

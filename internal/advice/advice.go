@@ -12,6 +12,7 @@ import (
 	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/gitdir"
+	"github.com/contain/contain/internal/term"
 )
 
 // A Fix is the narrowest way to allow a refused change; see ralphint.Fix.
@@ -22,6 +23,19 @@ type Fix struct {
 	Variable string
 	Note     string
 	Harmless bool
+}
+
+// Flag returns the command-line flag that applies f, or "" if none can help.
+func (f Fix) Flag() string {
+	switch {
+	case f.Preset != "":
+		return "--with " + f.Preset
+	case f.Root != "":
+		return "--root " + term.Quote(f.Root)
+	case f.Grant != "":
+		return "--write " + term.Quote(f.Grant)
+	}
+	return ""
 }
 
 // An Advisor works out the fixes for one run. It is not safe for concurrent use.
@@ -133,8 +147,8 @@ func (a *Advisor) fixName(r core.Refusal) Fix {
 // fix covers all its work and not one package's. In a sensitive place the
 // narrower fix is the better one.
 func (a *Advisor) toolDir(path string, isDir bool) string {
-	dir := a.layout.StateDir(path, isDir)
-	if dir == "" || !a.layout.Proposable(dir) {
+	dir := a.layout.ProposableStateDir(path, isDir)
+	if dir == "" {
 		return ""
 	}
 	// Some tools keep checkouts among their state, and those are no part of it.

@@ -77,16 +77,17 @@ func (l HomeLayout) IsShared(dir string) bool {
 	return slices.ContainsFunc(l.Shared, func(shared string) bool { return fspath.Within(dir, shared) })
 }
 
-// StateDir returns the one application's directory that holds path, or "".
+// ProposableStateDir returns the one application's directory that holds path, or
+// "" if there is none or it is not [HomeLayout.Proposable].
 // isDir says that path itself is, or was to be, a directory.
-func (l HomeLayout) StateDir(path string, isDir bool) string {
+func (l HomeLayout) ProposableStateDir(path string, isDir bool) string {
 	for dir := range fspath.Upward(path) {
 		parent := filepath.Dir(dir)
 		isDotDir := parent == l.Home && strings.HasPrefix(filepath.Base(dir), ".")
 		if !isDotDir && !slices.Contains(l.Shared, parent) {
 			continue
 		}
-		if isFile := dir == path && !isDir; isFile || l.IsShared(dir) {
+		if isFile := dir == path && !isDir; isFile || !l.Proposable(dir) {
 			return ""
 		}
 		return dir

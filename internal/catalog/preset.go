@@ -32,8 +32,11 @@ type Preset struct {
 	// if they hold something that is [OffLimits]. The first release did so.
 	GrantedWhole bool
 
-	PrivateTemp bool                         // it asks for a private /tmp
-	Protects    func(Site) []core.Protection // what to keep read-only in its grants, if the machine can
+	PrivateTemp bool // it asks for a private /tmp
+
+	// Protects, if set, says what to keep read-only in the grants where the machine
+	// can, and gives the variables with which the tool still works then.
+	Protects func(Site) ([]core.Protection, []Variable)
 
 	// Aftermath, if set, warns of a state that a run has left behind for lack of a grant.
 	Aftermath func(site Site, writable func(path string) bool) []string

@@ -68,6 +68,7 @@ var Presets = []Preset{
 		{At: dotnetHome + "/.templateengine", IfMissing: CreateDir, Reason: "the index of `dotnet new`"},
 	}},
 	gitPreset,
+	gitAllPreset,
 	{Name: "go", Measured: "go 1.26", Programs: []string{"go"}, InDev: true, GrantedWhole: true, Stores: []Store{
 		{At: "${go.GOMODCACHE:-" + goPath + "/pkg/mod}", IfMissing: CreateDir, Reason: "downloaded modules"},
 		{At: goPath + "/pkg/sumdb", IfMissing: CreateDir, Reason: "the checksum database's state"},

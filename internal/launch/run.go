@@ -56,6 +56,11 @@ func ScratchPattern(cmd *exec.Cmd, p plan.Plan) string {
 	return scratch.OutsidePattern(scratch.Base(environ.Of(cmd), p.Policy.Root()))
 }
 
+// ScratchGrant is the grant of a temp directory outside the checkout.
+func ScratchGrant(dir string) core.Grant {
+	return core.Grant{Path: dir, Kind: core.KindDirectory, Origin: core.OriginScratch, Reason: "this run's temp directory"}
+}
+
 // prepare checks the run, and only then creates what it needs. It rewrites cmd's
 // arguments and environment. After an error, nothing is left to clean up.
 func prepare(cmd *exec.Cmd, s plan.Settings, hooks Hooks) (r *run, err error) {
@@ -141,7 +146,7 @@ func (r *run) create(e environ.Env) (err error) {
 		return err
 	}
 	if r.plan.Scratch == plan.ScratchOutside {
-		extra = append(extra, core.Grant{Path: r.scratch.Dir, Reason: "this run's temp directory"})
+		extra = append(extra, ScratchGrant(r.scratch.Dir))
 	}
 	var notices []string
 	r.policy, notices, err = r.plan.Create(owner, extra...)

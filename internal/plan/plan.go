@@ -22,7 +22,7 @@ type Plan struct {
 	Notices     []string
 	Choices     // with none left open
 
-	// What the provider's binding adds to the command.
+	// What the provider's binding and the presets add to the command.
 	Insertions []catalog.Insertion
 	Variables  []catalog.Variable
 	Offer      *catalog.Offer
@@ -103,7 +103,9 @@ func (p Plan) Aftermath() (notices []string) {
 }
 
 func (p *planner) notice(format string, args ...any) {
-	p.Notices = append(p.Notices, fmt.Sprintf(format, args...))
+	if text := fmt.Sprintf(format, args...); !slices.Contains(p.Notices, text) {
+		p.Notices = append(p.Notices, text)
+	}
 }
 
 // checkHome refuses a root that holds the command's home. Package core checks

@@ -43,7 +43,7 @@ func (p *planner) presetRequests() (requests []request, err error) {
 			return nil, p.settings.Config.blame(key, err)
 		}
 		if err != nil {
-			p.notice("running without the preset %s: %v", preset.Name, err)
+			p.notice("running without a preset: %v", err)
 			continue
 		}
 		var own []request

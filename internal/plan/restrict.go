@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/contain/contain/core"
@@ -16,13 +17,12 @@ func (p *planner) restrict() error {
 		return err
 	}
 	privateTemp := p.privateTemp()
-	if p.Choices, err = p.settings.choose(len(protected) > 0 || privateTemp == core.ModeRequire); err != nil {
+	optional, variables := p.presetProtections()
+	if p.Choices, err = p.settings.choose(len(protected)+len(optional) > 0 || privateTemp == core.ModeRequire); err != nil {
 		return err
 	}
-	for _, preset := range p.presets {
-		if preset.Protects != nil {
-			protected = append(protected, preset.Protects(p.site)...)
-		}
+	if canProtect := p.Namespaces.On() || runtime.GOOS != "linux"; canProtect {
+		protected, p.Variables = append(protected, optional...), variables
 	}
 	r := core.Restrictions{
 		Namespaces:     p.Namespaces,
@@ -36,6 +36,16 @@ func (p *planner) restrict() error {
 	}
 	p.Policy, err = p.Policy.Restrict(r)
 	return err
+}
+
+func (p *planner) presetProtections() (protected []core.Protection, variables []catalog.Variable) {
+	for _, preset := range p.presets {
+		if preset.Protects != nil {
+			paths, more := preset.Protects(p.site)
+			protected, variables = append(protected, paths...), append(variables, more...)
+		}
+	}
+	return protected, variables
 }
 
 // privateTemp is required if its preset was asked for, and used where it works

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/term"
 	"github.com/spf13/pflag"
 )
@@ -31,14 +30,15 @@ type option struct {
 }
 
 func (c command) options() (options []option) {
-	choices := map[string]string{
-		"PRESET": strings.Join(presetNames(), " "),
-		"GAP":    string(core.GapMetadata + " " + core.GapTruncate),
-	}
 	flags, _ := c.flags()
 	flags.VisitAll(func(f *pflag.Flag) {
 		value, help := pflag.UnquoteUsage(f)
-		options = append(options, option{f.Name, help, value, choices[value]})
+		if f.NoOptDefVal != "" {
+			value = "" // it works as a switch
+		}
+		if !f.Hidden {
+			options = append(options, option{name: f.Name, help: help, value: value, choices: strings.Join(choices(value), " ")})
+		}
 	})
 	return options
 }

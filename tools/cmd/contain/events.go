@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -12,10 +11,10 @@ import (
 )
 
 // eventLog returns the sink for --events.
-func eventLog(path, root string, cmd *exec.Cmd, o ralphint.Options) (ralphint.EventSink, error) {
+func eventLog(path, root string, o ralphint.Options) (ralphint.EventSink, error) {
 	writable := []string{root}
 	if o.ContainmentRoot != "" {
-		plan, err := ralphint.NewPlan(cmd, o)
+		plan, err := planWithoutCommand(o)
 		if err != nil {
 			return nil, err
 		}

@@ -22,6 +22,7 @@ func watch(o *ralphint.Options) (finish func()) {
 	o.OnRefusal = tally.Add
 	report := func(when string) {
 		r := tally.Take()
+		r.LatestFirst = true
 		if r.Total() == 0 && reported {
 			return
 		}

@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/config"
+	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/plan"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
 	"github.com/spf13/pflag"
@@ -17,56 +20,84 @@ import (
 // policyFlags are the flags that every subcommand with a policy shares.
 type policyFlags struct {
 	root, provider, project, config string
+	profile, scratch, namespaces    string
 	write, with, gaps               []string
+	protect, isolate, sockets       []string
 }
 
 func addPolicyFlags(flags *pflag.FlagSet) *policyFlags {
 	f := new(policyFlags)
-	flags.StringVar(&f.root, "root", "", "the checkout, as an absolute `DIR` (default: the current directory)")
+	flags.StringVar(&f.root, "root", "", "the checkout, as an absolute `DIR` (default: the current directory, or in dev its git top level)")
 	flags.StringArrayVar(&f.write, "write", nil, "also allow changes to `PATH`, which must exist; repeatable")
-	flags.StringSliceVar(&f.with, "with", nil, "add the grants of a `PRESET`: "+strings.Join(presetNames(), ", ")+"; repeatable")
+	flags.StringSliceVar(&f.with, "with", nil, "add the grants of a `PRESET`: "+choiceList("PRESET")+"; repeatable")
 	flags.StringVar(&f.provider, "provider", "", "use the binding of this `NAME` (default: the command's base name)")
 	flags.StringVar(&f.project, "project", "", "use the config's project of this `NAME` (default: those whose root matches)")
 	flags.StringVar(&f.config, "config", "", "read this `FILE` (default: contain/config.toml in your config directory)")
-	flags.StringSliceVar(&f.gaps, "accept-gap", nil, "run with this `GAP` open: metadata or truncate; repeatable")
+	flags.StringSliceVar(&f.gaps, "accept-gap", nil, "run with this `GAP` open: "+choiceList("GAP")+"; repeatable")
+	flags.StringVar(&f.profile, "profile", "", "take the defaults of a `PROFILE`: "+choiceList("PROFILE"))
+	flags.StringVar(&f.scratch, "scratch", "", "the `PLACE` of the temp directory: inside or outside the checkout")
+	flags.StringVar(&f.namespaces, "namespaces", "", "the `MODE` for using Linux namespaces: "+choiceList("MODE"))
+	flags.StringArrayVar(&f.protect, "protect", nil, "keep `PATH` read-only, although it lies in a grant; repeatable")
+	flags.StringSliceVar(&f.isolate, "isolate", nil, "let no `KIND` of message leave the run: "+choiceList("KIND")+"; repeatable")
+	flags.StringArrayVar(&f.sockets, "socket", nil, "with sockets isolated, still allow the socket at `PATH`; repeatable")
 	return f
-}
-
-func presetNames() (names []string) {
-	for _, p := range ralphint.Presets() {
-		names = append(names, string(p))
-	}
-	return names
 }
 
 // options merges the flags with the config, and fills in f.root and f.config.
 func (f *policyFlags) options(args []string) (ralphint.Options, error) {
-	cwd, cwdErr := os.Getwd()
-	if f.root = cmp.Or(f.root, cwd); f.root == "" {
-		return ralphint.Options{}, fmt.Errorf("cannot find the current directory: %w; pass --root", cwdErr)
+	cwd, err := os.Getwd()
+	if err != nil && f.root == "" {
+		return ralphint.Options{}, fmt.Errorf("cannot find the current directory: %w; pass --root", err)
 	}
-	config, err := ralphint.LoadConfig(f.config)
+	file, err := ralphint.LoadConfig(f.config)
 	if err != nil {
 		return ralphint.Options{}, err
 	}
-	f.config = config.Path()
-	for _, warning := range config.Warnings() {
+	f.config = file.Path()
+	for _, warning := range file.Warnings() {
 		notice(warning)
 	}
-	selection := ralphint.Selection{Root: f.root, Project: f.project, Provider: f.provider}
+	selection := ralphint.Selection{Project: f.project, Provider: f.provider}
 	if len(args) > 0 {
 		selection.Command = args[0]
 	}
-	o, err := config.Options(selection)
+	if f.root == "" {
+		f.root = f.defaultRoot(cwd, file, selection)
+	}
+	selection.Root = f.root
+	o, err := file.Options(selection)
 	if err != nil {
 		return ralphint.Options{}, err
 	}
-	for _, path := range f.write {
-		if cwd != "" && !filepath.IsAbs(path) {
-			path = cwd + string(filepath.Separator) + path // filepath.Join would misread "link/.."
-		}
-		o.ContainmentWritePaths = append(o.ContainmentWritePaths, path)
+	return f.addTo(o, cwd)
+}
+
+// defaultRoot is the git top level if a run there would have the dev profile,
+// and otherwise the current directory.
+func (f *policyFlags) defaultRoot(cwd string, file ralphint.Config, selection ralphint.Selection) string {
+	top, warning := plan.DevRoot(cwd, environ.Own())
+	selection.Root = top
+	atTop, _ := file.Options(selection) // an error shows again for the root that is chosen
+	if cmp.Or(ralphint.Profile(f.profile), atTop.Profile) != ralphint.ProfileDev {
+		return cwd
 	}
+	if warning != "" {
+		notice(warning)
+	}
+	return top
+}
+
+// addTo returns o with the flags, which add to its lists and replace its other settings.
+func (f *policyFlags) addTo(o ralphint.Options, cwd string) (ralphint.Options, error) {
+	signals, sockets, err := config.ParseIsolation(f.isolate)
+	if err != nil {
+		return ralphint.Options{}, err
+	}
+	o.IsolateSignals, o.IsolateSockets = cmp.Or(signals, o.IsolateSignals), cmp.Or(sockets, o.IsolateSockets)
+	o.Profile = cmp.Or(ralphint.Profile(f.profile), o.Profile)
+	o.Scratch = cmp.Or(ralphint.Scratch(f.scratch), o.Scratch)
+	o.Namespaces = cmp.Or(core.Mode(f.namespaces), o.Namespaces)
+	o.ContainmentWritePaths, o.Protect, o.Sockets = fromDir(cwd, f.write), fromDir(cwd, f.protect), fromDir(cwd, f.sockets)
 	for _, name := range f.with {
 		o.Presets = append(o.Presets, ralphint.Preset(name))
 	}
@@ -77,12 +108,41 @@ func (f *policyFlags) options(args []string) (ralphint.Options, error) {
 	return o, nil
 }
 
-func expandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
-		return home + path[1:]
+// fromDir reads paths relative to dir. Without a dir they stay relative, and are refused later.
+func fromDir(dir string, paths []string) (absolute []string) {
+	if dir == "" {
+		return paths
 	}
-	return path
+	for _, path := range paths {
+		absolute = append(absolute, fspath.Join(dir, path))
+	}
+	return absolute
 }
+
+// choices returns the values of the flags that have this placeholder in their help.
+func choices(placeholder string) (values []string) {
+	switch placeholder {
+	case "PRESET":
+		for _, preset := range ralphint.Presets() {
+			values = append(values, string(preset))
+		}
+	case "GAP":
+		for _, gap := range core.Gaps() {
+			values = append(values, string(gap))
+		}
+	case "PROFILE":
+		return []string{string(ralphint.ProfileStrict), string(ralphint.ProfileDev)}
+	case "PLACE":
+		return []string{string(ralphint.ScratchInside), string(ralphint.ScratchOutside)}
+	case "MODE":
+		return []string{string(core.ModeOff), string(core.ModeAuto), string(core.ModeRequire)}
+	case "KIND":
+		return []string{"signals", "sockets", "none"}
+	}
+	return values
+}
+
+func choiceList(placeholder string) string { return strings.Join(choices(placeholder), ", ") }
 
 func notice(text string) { term.Say("%s", text) }
 

@@ -12,6 +12,13 @@ const (
   contain run --write ~/datasets/out -- python3 train.py
   contain run --explain -- npm ci
 `
+	devExamples = `  contain dev
+  contain dev -- claude
+  contain dev --protect .github --isolate sockets -- codex
+`
+	whyExamples = `  contain why ~/.npmrc
+  contain why --profile dev ~/.cache/pip
+`
 	policyExamples = `  contain policy
   contain policy --with git --json -- codex
 `
@@ -37,9 +44,9 @@ Usage: contain SUBCOMMAND [flags]
 	for _, c := range commands() {
 		text += fmt.Sprintf("  %-12s%s\n", c.name, c.summary)
 	}
-	return text + "\nExamples:\n" + runExamples + `
-Exit status is the command's own, or 125 if contain refuses or fails, 126 if the
-command cannot be executed, and 127 if it is not found.
+	return text + "\nExamples:\n  contain dev -- claude\n" + runExamples + `
+Exit status is the command's own, or 124 if it timed out, 125 if contain refuses
+or fails, 126 if the command cannot be executed, and 127 if it is not found.
 
 See also contain SUBCOMMAND --help, and contain --version.
 `

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -55,7 +54,7 @@ func defineLearn(flags *pflag.FlagSet) func([]string) error {
 			if !term.IsTerminal(os.Stdin) {
 				return errors.New("learn asks before each grant, but its input is not a terminal; pass --yes to accept its proposals")
 			}
-			job.Ask = asker()
+			job.Ask = term.Ask
 		}
 		block, err := learn.Run(untilInterrupted(), job)
 		if errors.Is(err, learn.ErrNotLearned) {
@@ -89,26 +88,4 @@ func untilInterrupted() context.Context {
 		cancel(errors.New("interrupted"))
 	}()
 	return ctx
-}
-
-func asker() func(context.Context, string) bool {
-	input := bufio.NewReader(os.Stdin)
-	return func(ctx context.Context, question string) bool {
-		fmt.Fprintf(os.Stderr, "contain: %s [y/N] ", question)
-		answer := make(chan string, 1)
-		go func() {
-			line, err := input.ReadString('\n')
-			if err != nil {
-				fmt.Fprintln(os.Stderr) // Ctrl-D echoes no newline
-			}
-			answer <- strings.ToLower(strings.TrimSpace(line))
-		}()
-		select {
-		case line := <-answer:
-			return line == "y" || line == "yes"
-		case <-ctx.Done():
-			fmt.Fprintln(os.Stderr)
-			return false
-		}
-	}
 }

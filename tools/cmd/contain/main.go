@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
 	"github.com/contain/contain/tools/internal/doctor"
@@ -29,6 +30,8 @@ type command struct {
 func commands() []command {
 	return []command{
 		{"run", "[flags] -- COMMAND [ARG]...", "Run a command that can change only the checkout", runExamples, defineRun},
+		{"dev", "[flags] [-- COMMAND [ARG]...]", "Run a command or your shell with what everyday tools need", devExamples, defineDev},
+		{"why", "[flags] PATH", "Say whether a path may change, and what to do if not", whyExamples, defineWhy},
 		{"policy", "[flags] [-- COMMAND [ARG]...]", "Show what would be writable, and why", policyExamples, definePolicy},
 		{"doctor", "[flags]", "Show what holds on this machine, by trying it", doctorExamples, defineDoctor},
 		{"learn", "[flags] -- COMMAND [ARG]...", "Find the paths that a command needs", learnExamples, defineLearn},
@@ -94,7 +97,8 @@ func (c command) run(args []string) error {
 		}
 		// A shell leaves the ~ in --write=~/x alone.
 		if placeholder, _ := pflag.UnquoteUsage(f); slices.Contains([]string{"DIR", "FILE", "PATH"}, placeholder) {
-			value = expandHome(value)
+			home, _ := os.UserHomeDir()
+			value = fspath.Expand(home, value)
 		}
 		return flags.Set(f.Name, value)
 	})

@@ -5,33 +5,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
-	"text/tabwriter"
 
-	"github.com/contain/contain/core"
-	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
+	"github.com/contain/contain/tools/internal/policyview"
 	"github.com/spf13/pflag"
 )
-
-// policyJSON is the output of policy --json.
-type policyJSON struct {
-	Version      int         `json:"version"`
-	Contained    bool        `json:"contained"`
-	Root         string      `json:"root"`
-	Provider     string      `json:"provider,omitempty"`
-	Grants       []grantJSON `json:"grants"`
-	Directories  []string    `json:"directories,omitempty"`
-	AcceptedGaps []core.Gap  `json:"accepted_gaps,omitempty"`
-}
-
-type grantJSON struct {
-	Path    string      `json:"path"`
-	Kind    core.Kind   `json:"kind"`
-	Origin  core.Origin `json:"origin"`
-	Reason  string      `json:"reason"`
-	Missing bool        `json:"missing,omitempty"`
-}
 
 func definePolicy(flags *pflag.FlagSet) func([]string) error {
 	policy := addPolicyFlags(flags)
@@ -41,9 +19,9 @@ func definePolicy(flags *pflag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		view := policyJSON{Version: 1, Contained: o.ContainmentRoot != "", Root: policy.root, Provider: o.Binding.Name, Grants: []grantJSON{}}
+		view := policyview.Unconfined(policy.root, o)
 		var refusal error
-		if view.Contained {
+		if o.ContainmentRoot != "" {
 			plan, err := ralphint.NewPlan(&exec.Cmd{Args: args}, o)
 			if err != nil {
 				return err
@@ -52,7 +30,7 @@ func definePolicy(flags *pflag.FlagSet) func([]string) error {
 				notice(text)
 			}
 			support, unavailable := plan.Probe()
-			view.fill(plan, support)
+			view = policyview.Contained(plan, support, o)
 			_, refusal = ralphint.Admit(true, o.Binding, unavailable)
 		} else {
 			notice(offNotice(o))
@@ -60,7 +38,7 @@ func definePolicy(flags *pflag.FlagSet) func([]string) error {
 		if *asJSON {
 			err = printJSON(view)
 		} else if view.Contained {
-			err = view.print()
+			err = view.Print(os.Stdout)
 		}
 		if refusal != nil {
 			return fmt.Errorf("a run would be refused: %w", refusal)
@@ -69,34 +47,9 @@ func definePolicy(flags *pflag.FlagSet) func([]string) error {
 	}
 }
 
-func (v *policyJSON) fill(plan ralphint.Plan, support core.Support) {
-	v.Root, v.Directories, v.AcceptedGaps = plan.Policy.Root(), plan.Directories, plan.Policy.AcceptedGaps()
-	for _, g := range slices.Concat(plan.Policy.Grants(), plan.Missing, support.Grants) {
-		// Both outputs often go to one terminal or file.
-		if last := len(v.Grants) - 1; g.Origin == core.OriginOutput && v.Grants[last].Origin == g.Origin && v.Grants[last].Path == g.Path {
-			v.Grants[last].Reason += " and " + g.Reason
-			continue
-		}
-		v.Grants = append(v.Grants, grantJSON{g.Path, g.Kind, g.Origin, g.Reason, slices.Contains(plan.Missing, g)})
-	}
-}
-
-func (v *policyJSON) print() error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "WRITABLE\tKIND\tFROM\tWHY")
-	for _, g := range v.Grants {
-		if g.Missing {
-			g.Reason += "; a run creates it"
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", term.Quote(g.Path), g.Kind, g.Origin, term.Escape(g.Reason))
-	}
-	for _, dir := range v.Directories {
-		fmt.Fprintln(table, "Created if missing, but not writable:", term.Quote(dir))
-	}
-	for _, gap := range v.AcceptedGaps {
-		fmt.Fprintln(table, "Accepted gap:", gap)
-	}
-	return table.Flush()
+// planWithoutCommand gives a run's grants, whatever its binding thinks of its arguments.
+func planWithoutCommand(o ralphint.Options) (ralphint.Plan, error) {
+	return ralphint.NewPlan(&exec.Cmd{}, o)
 }
 
 func printJSON(v any) error {

@@ -2,11 +2,10 @@ package doctor
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/ralphint"
 )
 
@@ -27,29 +26,22 @@ func (r *Report) ExamineRoot(o ralphint.Options, progress func(files int)) {
 	if _, err := ralphint.Admit(true, o.Binding, unavailable); err != nil {
 		r.Refusal = err.Error()
 	}
-	scratch := filepath.Join(r.Root, ".contain", "XXXXXX")
+	scratch := plan.TempDir
 	created := slices.Concat([]string{scratch}, plan.Directories)
 	for _, g := range plan.Missing {
 		created = append(created, g.Path)
 	}
 	for _, path := range created {
-		if dir := nearestExisting(path); r.Refusal == "" && dir != path && !writable(dir) {
+		if dir := fspath.NearestExisting(path); r.Refusal == "" && dir != path && !writable(dir) {
 			r.Refusal = fmt.Sprintf("it has to create a directory in %q; make that writable", dir)
 		}
 	}
 	if room := maxSocketPath - len(scratch); room < socketName {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("TMPDIR will be %d bytes long, and a socket's path is limited to about %d; "+
-			"if a program cannot bind one, move the checkout to a shorter path", len(scratch), maxSocketPath))
+			"if a program cannot bind one, pass --scratch outside", len(scratch), maxSocketPath))
 	}
 	if warning := fileSystemWarning(r.Root); warning != "" {
 		r.Warnings = append(r.Warnings, warning)
 	}
 	r.scanLinks(progressEvery, progress)
-}
-
-func nearestExisting(path string) string {
-	if _, err := os.Stat(path); err != nil && path != filepath.Dir(path) {
-		return nearestExisting(filepath.Dir(path))
-	}
-	return path
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/advice"
 	"github.com/contain/contain/ralphint"
 )
 
@@ -17,7 +18,7 @@ func TestAMillionRefusalsStayBoundedAndAreAllCounted(t *testing.T) {
 		tally.Add(ralphint.Refusal{Refusal: core.Refusal{Op: core.OpChmod, Path: path, PID: i}, Fix: ralphint.Fix{Grant: path}})
 	}
 	report := tally.Take()
-	if len(report.Groups) != maxGroups || report.Groups[0].Count != 2 || report.Total() != total {
+	if len(report.Groups) != advice.MaxGroups || report.Groups[0].Count != 2 || report.Total() != total {
 		t.Errorf("%d groups, the first %+v, total %d", len(report.Groups), report.Groups[0], report.Total())
 	}
 

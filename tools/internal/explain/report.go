@@ -1,12 +1,14 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/contain/contain/internal/advice"
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
 )
@@ -17,66 +19,103 @@ const (
 	maxRowsPerFix = 10
 )
 
-// A Report holds groups in the order in which they first happened.
-type Report struct {
-	Groups   []Group
-	Overflow int // refusals that came after the limit on groups
-}
-
-// Total counts every refusal.
-func (r Report) Total() int {
-	total := r.Overflow
-	for _, g := range r.Groups {
-		total += g.Count
-	}
-	return total
+// A section is the groups that share one fix.
+type section struct {
+	fix  ralphint.Fix
+	rows []Group
+	last int // of its latest refusal
 }
 
 // Print lists the groups, each set of them followed by the fix that they share.
 // It reports whether it left any out.
 func (r Report) Print(w io.Writer, colour term.Palette) (cut bool) {
-	var fixes []ralphint.Fix
-	rows := map[ralphint.Fix][]Group{}
-	hidden := r.Overflow
-	for _, g := range shareGrants(r.Groups) {
-		if rows[g.Fix] == nil && len(fixes) < maxFixes {
-			fixes = append(fixes, g.Fix)
-		} else if rows[g.Fix] == nil || len(rows[g.Fix]) == maxRowsPerFix {
-			hidden += g.Count
-			continue
+	var harmless, others []Group
+	for _, g := range r.Groups {
+		if g.Fix.Harmless {
+			harmless = append(harmless, g)
+		} else {
+			others = append(others, g)
 		}
-		rows[g.Fix] = append(rows[g.Fix], g)
+	}
+	all := sections(shareGrants(others))
+	if r.LatestFirst {
+		slices.SortStableFunc(all, func(a, b section) int { return cmp.Compare(b.last, a.last) })
 	}
 	var out strings.Builder
-	for _, fix := range fixes {
-		for _, g := range rows[fix] {
-			path := "(unknown path)"
-			if g.Path != "" {
-				path = term.Quote(g.Path)
-			}
-			fmt.Fprintf(&out, "  %-8s %s  (%s, %s)\n", g.Op, path, term.Quote(g.Process), term.Count(g.Count, "time"))
+	hidden := r.Overflow
+	for i, s := range all {
+		shown := min(len(s.rows), maxRowsPerFix)
+		if i >= maxFixes {
+			shown = 0
 		}
-		fmt.Fprintf(&out, "    %s\n", describe(fix, colour))
+		hidden += Report{Groups: s.rows[shown:]}.Total()
+		printSection(&out, s.rows[:shown], describe(s.fix, colour))
 	}
 	if hidden > 0 {
 		fmt.Fprintf(&out, "  and %d more\n", hidden)
 	}
+	printHarmless(&out, harmless)
 	_, _ = io.WriteString(w, out.String())
 	return hidden > 0
+}
+
+func sections(groups []Group) (all []section) {
+	index := map[ralphint.Fix]int{}
+	for _, g := range groups {
+		if _, known := index[g.Fix]; !known {
+			index[g.Fix], all = len(all), append(all, section{fix: g.Fix})
+		}
+		s := &all[index[g.Fix]]
+		s.rows, s.last = append(s.rows, g), max(s.last, g.last)
+	}
+	return all
+}
+
+func printSection(out *strings.Builder, rows []Group, fix string) {
+	for _, g := range rows {
+		path := "(unknown path)"
+		if g.Path != "" {
+			path = term.Quote(g.Path)
+		}
+		fmt.Fprintf(out, "  %-8s %s  (%s, %s)\n", g.Op, path, term.Quote(g.Process), term.Count(g.Count, "time"))
+	}
+	if len(rows) > 0 {
+		fmt.Fprintf(out, "    %s\n", fix)
+	}
+}
+
+func printHarmless(out *strings.Builder, groups []Group) {
+	const maxPrograms = 5
+	var programs []string
+	for _, g := range groups {
+		if name := term.Quote(g.Process); !slices.Contains(programs, name) && len(programs) < maxPrograms {
+			programs = append(programs, name)
+		}
+	}
+	if len(groups) > 0 {
+		fmt.Fprintf(out, "  harmless: %d that these programs are known to work without: %s\n",
+			Report{Groups: groups}.Total(), strings.Join(programs, ", "))
+	}
 }
 
 // shareGrants gives each group the widest proposed grant that covers its own,
 // so that a recursive change gets one fix. A fix with a note stays as it is.
 func shareGrants(groups []Group) []Group {
-	proposed := map[ralphint.Fix]bool{}
+	isPlainGrant := func(fix ralphint.Fix) bool { return fix.Grant != "" && fix.Note == "" }
+	proposed := map[string]ralphint.Fix{}
 	for _, g := range groups {
-		proposed[g.Fix] = true
+		if isPlainGrant(g.Fix) {
+			proposed[g.Fix.Grant] = g.Fix
+		}
 	}
 	groups = slices.Clone(groups)
 	for i, g := range groups {
-		for dir := g.Fix.Grant; g.Fix.Note == "" && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if fix := (ralphint.Fix{Grant: dir}); dir != "" && proposed[fix] {
-				groups[i].Fix = fix
+		if !isPlainGrant(g.Fix) {
+			continue
+		}
+		for dir := range fspath.Upward(g.Fix.Grant) {
+			if wider, found := proposed[dir]; found {
+				groups[i].Fix = wider
 			}
 		}
 	}
@@ -84,35 +123,15 @@ func shareGrants(groups []Group) []Group {
 }
 
 func describe(fix ralphint.Fix, colour term.Palette) string {
-	var text string
-	switch {
-	case fix.Preset != "":
-		text = "to allow: " + colour.Good("--with "+string(fix.Preset))
-	case fix.Grant != "":
-		text = "to allow: " + colour.Good("--write "+term.Quote(fix.Grant))
-	default:
-		text = colour.Warn("no grant can help")
+	text := colour.Warn("no grant can help")
+	if flag := (advice.Fix{Preset: string(fix.Preset), Grant: fix.Grant, Root: fix.Root}).Flag(); flag != "" {
+		text = "to allow: " + colour.Good(flag)
 	}
 	if fix.Note != "" {
-		text += " (" + fix.Note + ")"
+		text += " (" + term.Escape(fix.Note) + ")"
+	}
+	if fix.Variable != "" {
+		text += "; or set " + colour.Good(fix.Variable) + " to a writable directory"
 	}
 	return text
-}
-
-// Record sends o.Events one event for each group, and one for the overflow.
-func (r Report) Record(o ralphint.Options) error {
-	var payloads []ralphint.Payload
-	for _, g := range r.Groups {
-		payloads = append(payloads, ralphint.Payload{Op: g.Op, Path: g.Path, Process: g.Process, Count: g.Count, Fix: g.Fix})
-	}
-	if r.Overflow > 0 {
-		payloads = append(payloads, ralphint.Payload{Count: r.Overflow, Reason: fmt.Sprintf("beyond the first %d groups", maxGroups)})
-	}
-	for _, payload := range payloads {
-		payload.Provider = o.Binding.Name
-		if err := o.Events(ralphint.NewEvent(ralphint.EventWriteRefused, o.Scope, payload)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/BurntSushi/toml"
+	"github.com/contain/contain/internal/fspath"
 )
 
 // block lists the binding's own paths too, because a pasted block replaces them.
@@ -13,7 +14,7 @@ func (s *session) block(n needs) (string, error) {
 	spell := func(paths ...string) []string {
 		short := []string{}
 		for _, path := range paths {
-			short = append(short, s.short(path))
+			short = append(short, fspath.Shorten(s.layout.Home, path))
 		}
 		slices.Sort(short)
 		return slices.Compact(short)

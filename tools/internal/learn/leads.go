@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/fspath"
 )
 
 // maxOtherLeads bounds the only kind of lead of which there can be many.
@@ -26,21 +28,21 @@ type leads struct {
 
 // A leadFinder sees every refusal as it happens, since a report keeps only the first.
 type leadFinder struct {
-	places
-	own []lead
+	layout catalog.HomeLayout
+	own    []lead
 
 	mu    sync.Mutex
 	found leads
 }
 
-func newLeadFinder(p places, name string) *leadFinder {
-	f := &leadFinder{places: p}
-	for _, dir := range p.named(name) {
-		own := lead{dir: resolve(dir)}
+func newLeadFinder(layout catalog.HomeLayout, name string) *leadFinder {
+	f := &leadFinder{layout: layout}
+	for _, dir := range layout.Named(name) {
+		own := lead{dir: fspath.Resolve(dir)}
 		if own.dir != dir {
 			own.link = dir
 		}
-		if p.allowed(own.dir) {
+		if layout.Proposable(own.dir) {
 			f.own = append(f.own, own)
 		}
 	}
@@ -57,15 +59,15 @@ func (f *leadFinder) add(r core.Refusal) {
 	}
 	info, err := os.Stat(r.Path)
 	isDir := r.Op == core.OpMkdir || err == nil && info.IsDir()
-	i := slices.IndexFunc(f.own, func(own lead) bool { return within(own.dir, r.Path) && (isDir || own.dir != r.Path) })
+	i := slices.IndexFunc(f.own, func(own lead) bool { return fspath.Within(own.dir, r.Path) && (isDir || own.dir != r.Path) })
 	switch {
 	case r.Op == core.OpMount:
-	case r.Op == core.OpMkdir && f.isShared(r.Path):
+	case r.Op == core.OpMkdir && f.layout.IsShared(r.Path):
 		note(&f.found.shared, lead{dir: r.Path})
 	case i >= 0:
 		note(&f.found.own, f.own[i])
 	case len(f.found.others) < maxOtherLeads:
-		if dir := f.stateDir(r.Path, isDir); dir != "" {
+		if dir := f.layout.ProposableStateDir(r.Path, isDir); dir != "" {
 			note(&f.found.others, lead{dir: dir})
 		}
 	}

@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
 )
@@ -34,7 +37,7 @@ type needs struct{ write, create []string }
 
 type session struct {
 	Job
-	places
+	layout   catalog.HomeLayout
 	base     needs    // from the binding
 	accepted []string // proposals
 	declined []string
@@ -50,9 +53,7 @@ func Run(ctx context.Context, job Job) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if s.places, err = findPlaces(); err != nil {
-		return "", err
-	}
+	s.layout = catalog.NewHomeLayout(environ.Own())
 	for _, g := range append(plan.Policy.Grants(), plan.Missing...) {
 		if g.Origin == core.OriginBinding {
 			s.base.write = append(s.base.write, g.Path)
@@ -115,7 +116,7 @@ func (s *session) widen(ctx context.Context) (needs, outcome, error) {
 
 // show quotes path for a message, leaving ~ as a shell would want it.
 func (s *session) show(path string) string {
-	if rest, ok := strings.CutPrefix(s.short(path), "~/"); ok {
+	if rest, ok := strings.CutPrefix(fspath.Shorten(s.layout.Home, path), "~/"); ok {
 		return "~/" + term.Quote(rest)
 	}
 	return term.Quote(path)

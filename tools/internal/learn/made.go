@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/contain/contain/internal/fspath"
 )
 
 // noteMissing records dir and its parents as ours, if they do not exist yet.
@@ -34,5 +36,5 @@ func removeEmpty(dirs, kept []string) {
 
 // leadsTo reports whether dir is one of paths or lies above one.
 func leadsTo(dir string, paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return within(dir, path) })
+	return slices.ContainsFunc(paths, func(path string) bool { return fspath.Within(dir, path) })
 }

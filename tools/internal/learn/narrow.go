@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 )
 
@@ -47,10 +48,10 @@ func (s *session) narrow(ctx context.Context, n needs, last outcome) (needs, out
 
 	s.tidy(n)
 	for _, dir := range slices.Backward(n.create) {
-		trial := needs{n.write, without(n.create, dir)}
+		trial := needs{write: n.write, create: without(n.create, dir)}
 		if leadsTo(dir, slices.Concat(trial.write, trial.create)) {
 			n = trial
-		} else if s.isShared(dir) && os.Remove(dir) == nil {
+		} else if s.layout.IsShared(dir) && os.Remove(dir) == nil {
 			term.Say("trying without creating %s", s.show(dir))
 			if _, err := try(trial, always); err != nil {
 				return n, outcome{}, err
@@ -82,7 +83,7 @@ func (s *session) proofFor(dir string) func(outcome) bool {
 // dropGrant tries n without dir, and then with the directories in it that the
 // command failed to make created beforehand.
 func (s *session) dropGrant(dir string, n needs, aside stash, try func(needs) (outcome, error)) error {
-	trial := needs{without(n.write, dir), slices.Clone(n.create)}
+	trial := needs{write: without(n.write, dir), create: slices.Clone(n.create)}
 	for depth := 0; ; depth++ {
 		if err := aside.clear(); err != nil {
 			return err
@@ -93,7 +94,7 @@ func (s *session) dropGrant(dir string, n needs, aside stash, try func(needs) (o
 		}
 		before := len(trial.create)
 		for _, g := range out.Groups {
-			if g.Op == core.OpMkdir && within(dir, g.Path) && !slices.Contains(trial.create, g.Path) {
+			if g.Op == core.OpMkdir && fspath.Within(dir, g.Path) && !slices.Contains(trial.create, g.Path) {
 				trial.create = append(trial.create, g.Path)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
 	"github.com/contain/contain/tools/internal/explain"
@@ -28,11 +29,12 @@ func (s *session) run(ctx context.Context, n needs, timeout time.Duration) (outc
 	}
 	var tally explain.Tally
 	o := s.Options
-	finder := newLeadFinder(s.places, o.Binding.Name)
+	finder := newLeadFinder(s.layout, o.Binding.Name)
 	o.OnNotice, o.OnRefusal = nil, func(r ralphint.Refusal) {
 		tally.Add(r)
 		finder.add(r.Refusal)
 	}
+	o.Checkpoint = core.ModeOff // the rounds are not runs to undo
 	o.Binding = ralphint.Binding{
 		Name:        o.Binding.Name,
 		WritePaths:  append([]string{}, slices.Concat(s.base.write, n.write)...), // nil would mean the built-in paths

@@ -25,7 +25,7 @@ func takeSnapshot(dir string) snapshot {
 		if info, err := entry.Info(); err == nil && info.IsDir() {
 			s[path] = stamp{mode: info.Mode()} // its entries speak for themselves
 		} else if err == nil {
-			s[path] = stamp{info.Mode(), info.Size(), info.ModTime().UnixNano()}
+			s[path] = stamp{mode: info.Mode(), size: info.Size(), modified: info.ModTime().UnixNano()}
 		}
 		return nil
 	})

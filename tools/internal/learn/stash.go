@@ -3,13 +3,13 @@ package learn
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 )
 
@@ -37,7 +37,7 @@ func (s *session) setAside(dirs []string) (aside stash, err error) {
 
 // reportOldStashes names what a killed search could not put back.
 func (s *session) reportOldStashes() {
-	for _, parent := range slices.Compact(slices.Sorted(slices.Values(append([]string{s.home}, s.shared...)))) {
+	for _, parent := range slices.Compact(slices.Sorted(slices.Values(append([]string{s.layout.Home}, s.layout.Shared...)))) {
 		entries, _ := os.ReadDir(parent)
 		for _, entry := range entries {
 			if name, _, found := strings.Cut(entry.Name(), asideMark); found {
@@ -51,7 +51,7 @@ func (s *session) reportOldStashes() {
 // clear removes what a trial left in place of the directories.
 func (aside stash) clear() error {
 	for _, dir := range aside {
-		if err := removeTree(dir); err != nil {
+		if err := fspath.RemoveAll(dir); err != nil {
 			return fmt.Errorf("cannot clear %q after a trial: %w", dir, err)
 		}
 	}
@@ -62,7 +62,7 @@ func (aside stash) clear() error {
 func (aside stash) restore() error {
 	var failures []string
 	for _, dir := range aside {
-		err := removeTree(dir)
+		err := fspath.RemoveAll(dir)
 		if err == nil {
 			err = os.Rename(asideName(dir), dir)
 		}
@@ -74,23 +74,4 @@ func (aside stash) restore() error {
 		return errors.New(strings.Join(failures, "; "))
 	}
 	return nil
-}
-
-// removeTree is os.RemoveAll for a tree that may hold read-only directories.
-func removeTree(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	if info, err := os.Lstat(dir); err == nil && info.IsDir() && os.Chmod(dir, 0o700) == nil {
-		if root, err := os.OpenRoot(dir); err == nil {
-			defer root.Close()
-			_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-				if err == nil && entry.IsDir() {
-					_ = root.Chmod(name, 0o700) // RemoveAll reports what stays locked
-				}
-				return nil
-			})
-		}
-	}
-	return os.RemoveAll(dir)
 }

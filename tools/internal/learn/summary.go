@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/tools/internal/explain"
 )
@@ -12,7 +13,7 @@ import (
 func (s *session) listRefused(all explain.Report) {
 	declined, needless, rest := explain.Report{}, explain.Report{}, explain.Report{Overflow: all.Overflow}
 	for _, g := range all.Groups {
-		part, holds := &rest, func(dir string) bool { return within(dir, g.Path) }
+		part, holds := &rest, func(dir string) bool { return fspath.Within(dir, g.Path) }
 		if slices.ContainsFunc(s.declined, holds) {
 			part = &declined
 		} else if slices.ContainsFunc(s.accepted, holds) {

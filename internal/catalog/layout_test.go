@@ -1,16 +1,19 @@
 //go:build linux || darwin
 
-package learn
+package catalog
 
 import (
 	"errors"
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/fspath"
 )
 
 func TestOnlyStateDirectoriesAreProposed(t *testing.T) {
-	dir := resolve(t.TempDir())
+	dir := fspath.Resolve(t.TempDir())
 	home := dir + "/home"
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_DATA_HOME", dir+"/data")
@@ -18,10 +21,7 @@ func TestOnlyStateDirectoriesAreProposed(t *testing.T) {
 	if err := errors.Join(os.MkdirAll(home+"/.dotfiles/keys", 0o700), os.Symlink(".dotfiles/keys", home+"/.ssh")); err != nil {
 		t.Fatal(err)
 	}
-	p, err := findPlaces()
-	if err != nil {
-		t.Fatal(err)
-	}
+	layout := NewHomeLayout(environ.Own())
 	// A trailing slash marks a directory.
 	for path, want := range map[string]string{
 		"home/.tool/":                      "home/.tool",
@@ -50,7 +50,7 @@ func TestOnlyStateDirectoriesAreProposed(t *testing.T) {
 		"elsewhere/.tool/a":                "",
 	} {
 		name, isDir := strings.CutSuffix(path, "/")
-		if got := strings.TrimPrefix(p.stateDir(dir+"/"+name, isDir), dir+"/"); got != want {
+		if got := strings.TrimPrefix(layout.ProposableStateDir(dir+"/"+name, isDir), dir+"/"); got != want {
 			t.Errorf("%q: got %q, want %q", path, got, want)
 		}
 	}

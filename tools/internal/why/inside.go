@@ -1,0 +1,40 @@
+package why
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/advice"
+	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/fspath"
+)
+
+// InsideRun answers for the run that this process belongs to, whose checkout is
+// root. It asks the kernel, so the answer holds whatever flags the run was given.
+func InsideRun(path, root string, e environ.Env) (Answer, error) {
+	a, temp := Answer{Path: path}, e.Get("TMPDIR")
+	existing := fspath.NearestExisting(path)
+	if mayChange(existing) {
+		switch {
+		case fspath.Holds(root, path):
+			return a.allowed(inCheckout), nil
+		case filepath.IsAbs(temp) && fspath.Holds(temp, path):
+			return a.allowed("it is in the run's temp directory, which is removed when the run ends"), nil
+		case isInPrivateTemp(existing):
+			return a.allowed(inPrivateTemp), nil
+		}
+		return a.allowed("the run was granted it"), nil
+	}
+	for dir := range fspath.Upward(filepath.Dir(existing)) {
+		// Only a protection takes a path out of a grant above it.
+		if mayChange(dir) {
+			return a.refused(isProtected, protectedFix, root, temp), nil
+		}
+	}
+	policy, err := core.NewPolicy(root)
+	if err != nil {
+		return Answer{}, fmt.Errorf("CONTAIN_ROOT does not name this run's checkout: %w", err)
+	}
+	return a.refused(isOutside, advice.New(e, policy).Fix(changeOf(path)), root, temp), nil
+}

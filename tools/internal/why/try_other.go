@@ -1,0 +1,8 @@
+//go:build !unix
+
+package why
+
+// No run is contained on these systems, so nothing is refused.
+
+func mayChange(string) bool       { return true }
+func isInPrivateTemp(string) bool { return false }

@@ -1,0 +1,82 @@
+//go:build unix
+
+package why
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/contain/contain/internal/fspath"
+	"golang.org/x/sys/unix"
+)
+
+// mayChange tries whether the boundary lets this process change a path that
+// exists. It leaves the path's contents as they are.
+func mayChange(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	// access(2) knows of modes and read-only mounts, and nothing of Landlock.
+	err = unix.Access(path, unix.W_OK)
+	if errors.Is(err, unix.EROFS) || errors.Is(err, unix.EPERM) {
+		return false
+	}
+	// A read-only mode hides the boundary's answer, and opening a FIFO or most
+	// devices has effects. The directory's answer holds for them too.
+	modeForbids := err != nil
+	canBeTried := info.IsDir() || info.Mode().IsRegular() || path == os.DevNull
+	if modeForbids || !canBeTried {
+		return path != filepath.Dir(path) && !onAnotherMount(path) && mayChange(filepath.Dir(path))
+	}
+	if info.IsDir() {
+		return mayCreateIn(path)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|unix.O_NONBLOCK, 0)
+	if errors.Is(err, unix.ETXTBSY) { // a program that is running
+		return mayChange(filepath.Dir(path))
+	}
+	return err == nil && file.Close() == nil
+}
+
+func mayCreateIn(dir string) bool {
+	err := createNameless(dir)
+	if errors.Is(err, errors.ErrUnsupported) {
+		err = createAndRemove(dir)
+	}
+	return err == nil || errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT)
+}
+
+func createAndRemove(dir string) error {
+	file, err := os.CreateTemp(dir, ".contain-why-")
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Close(), os.Remove(file.Name()))
+}
+
+// onAnotherMount reports whether a directory lies on another file system than its parent.
+func onAnotherMount(path string) bool {
+	return fspath.IsDir(path) && !sameDevice(path, filepath.Dir(path))
+}
+
+// isInPrivateTemp reports whether a writable path lies on the run's own /tmp or
+// /dev/shm, and not in a grant that is mounted there. No run is granted the
+// host's /tmp, so one that can write /tmp has its own.
+func isInPrivateTemp(path string) bool {
+	if !fspath.IsDir(path) {
+		path = filepath.Dir(path) // on an overlay, only directories tell the mount's device
+	}
+	for _, temp := range []string{"/tmp", "/dev/shm"} {
+		if fspath.Within(temp, path) && sameDevice(temp, path) {
+			return mayChange("/tmp")
+		}
+	}
+	return false
+}
+
+func sameDevice(a, b string) bool {
+	var statA, statB unix.Stat_t
+	return unix.Stat(a, &statA) == nil && unix.Stat(b, &statB) == nil && statA.Dev == statB.Dev
+}
