@@ -24,6 +24,9 @@ type Support struct {
 	// the others that the run goes without, being optional or an accepted gap.
 	Enforced []Feature
 	Skipped  []Skip
+
+	// GuardCause says why the guard runs although namespaces are enforced.
+	GuardCause string
 }
 
 // A Skip is a feature that a machine cannot give, and why.

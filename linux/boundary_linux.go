@@ -31,27 +31,60 @@ type boundary struct {
 	mechanism
 	confine.Restriction
 	guard guard.Guard
+
+	scopes landlock.Scopes
+	features
 }
 
 // newBoundary prepares p. outputs are the descriptors that the command will
 // have as stdout and stderr.
+//
+// With namespaces on, it is for a command that inherits this process's directory
+// and descriptors, and it swaps some of those for their like in the layer.
 func newBoundary(p core.Policy, o Options, outputs ...int) (*boundary, error) {
-	m, err := chooseHere(p, o)
+	b := &boundary{}
+	err := b.prepare(p, o, outputs)
+	if err == nil && b.Layer != nil {
+		err = b.Layer.ReplaceInherited()
+	}
 	if err != nil {
-		return nil, err
-	}
-	b := &boundary{mechanism: m, guard: guard.Guard{Traps: m.traps, Handled: m.handled, OnRefusal: o.OnRefusal}}
-	if b.Rules, err = landlock.NewRuleset(m.handled); err != nil {
-		return nil, fmt.Errorf("%w: cannot create a Landlock ruleset: %w", core.ErrContainmentUnavailable, err)
-	}
-	if m.traps != 0 {
-		b.Filter = seccomp.NewFilter(m.traps)
-	}
-	if err := b.allowAll(p, outputs); err != nil {
 		b.close()
 		return nil, err
 	}
 	return b, nil
+}
+
+// prepare leaves in b what it has learned, after an error too. Close b either way.
+func (b *boundary) prepare(p core.Policy, o Options, outputs []int) (err error) {
+	if b.abi, err = checkPolicy(p); err != nil {
+		return err
+	}
+	b.handled = landlock.Mutating(b.abi)
+	isolating := b.chooseIsolation(p.Restrictions(), landlock.Try)
+	if b.Rules, err = landlock.NewScopedRuleset(b.handled|isolating.rights, isolating.scopes); err != nil {
+		return fmt.Errorf("%w: cannot create a Landlock ruleset: %w", core.ErrContainmentUnavailable, err)
+	}
+	b.scopes = isolating.scopes
+	if err := b.allowAll(p, outputs); err != nil {
+		return err
+	}
+	if isolating.rights != 0 {
+		if err := b.allowSockets(p.Restrictions().Sockets); err != nil {
+			return err
+		}
+	}
+	if err := b.addLayer(p, o); err != nil {
+		return err
+	}
+	if err := b.chooseTraps(p.AcceptedGaps(), o.OnRefusal != nil); err != nil {
+		return err
+	}
+	if b.traps != 0 {
+		b.Filter = seccomp.NewFilter(b.traps)
+	}
+	b.guard.Traps, b.guard.Handled, b.guard.OnRefusal = b.traps, b.handled, o.OnRefusal
+	b.guard.ReadOnlyMounts = b.Layer != nil
+	return b.refuseGaps(p.AcceptedGaps())
 }
 
 func (b *boundary) allowAll(p core.Policy, outputs []int) error {
@@ -81,11 +114,7 @@ func (b *boundary) allowAll(p core.Policy, outputs []int) error {
 func (b *boundary) allowGrant(g core.Grant) error {
 	// The path was resolved when the policy was made. A symlink in it now would
 	// lead somewhere that nobody checked, and so would a file turned directory.
-	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
-	fd, err := unix.Openat2(unix.AT_FDCWD, g.Path, &how)
-	if errors.Is(err, unix.ENOSYS) { // an outer guard on Landlock ABI 1 or 2
-		fd, err = openWithoutSymlinks(g.Path)
-	}
+	fd, err := openWithoutSymlinks(g.Path)
 	if err != nil {
 		return err
 	}
@@ -99,13 +128,20 @@ func (b *boundary) allowGrant(g core.Grant) error {
 			return unix.EISDIR
 		}
 		return b.allow(fd, landlock.FileWrites, &b.guard.Scope)
+	case core.KindDevice:
+		return b.allow(fd, landlock.WriteFile, &b.guard.DataOnly)
 	}
-	return b.allow(fd, landlock.WriteFile, &b.guard.DataOnly)
+	_ = unix.Close(fd)
+	return fmt.Errorf("this backend does not know the kind %q", g.Kind)
 }
 
 func openWithoutSymlinks(path string) (int, error) {
-	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
-	if err != nil {
+	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, &how)
+	if !errors.Is(err, unix.ENOSYS) { // which an outer guard answers on Landlock ABI 1 or 2
+		return fd, err
+	}
+	if fd, err = unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0); err != nil {
 		return -1, err
 	}
 	if actual, _ := os.Readlink(descriptorPath(fd)); actual != path {
@@ -130,7 +166,12 @@ func (b *boundary) allow(fd int, rights landlock.Rights, scope *guard.Scope) err
 }
 
 func (b *boundary) close() {
-	b.Rules.Close()
+	if b.Rules != nil {
+		b.Rules.Close()
+	}
+	if b.Layer != nil {
+		b.Layer.Close()
+	}
 	b.guard.Close()
 }
 

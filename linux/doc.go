@@ -14,6 +14,9 @@
 // to the guard, which makes them only inside the policy. Accepting
 // [core.GapMetadata] turns the guard off.
 //
+// A policy can turn namespaces on; see [core.Restrictions]. Read-only mounts then
+// take the guard's place, and give a private /tmp and protected paths.
+//
 // On other operating systems the package builds, and refuses.
 package linux
 
@@ -39,6 +42,14 @@ type Options struct {
 	// refused call waits for it to return. Watching slows down every change
 	// that the command makes, and needs the process tree's one seccomp listener.
 	OnRefusal func(core.Refusal)
+
+	// OnStart, if set, is told what this run really got, once the command has
+	// started. Grants is left empty. It should return soon.
+	OnStart func(core.Support)
+
+	// Helper is as in [Backend], and is used only if the policy turns namespaces
+	// on. With neither a helper nor [MaybeRunHelper], there are no namespaces.
+	Helper string
 
 	// The rest is for [Supervise]. Start refuses it, and has [Tree.End] instead.
 

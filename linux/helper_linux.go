@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/linux/internal/keeper"
+	"github.com/contain/contain/linux/internal/layer"
 	"github.com/contain/contain/linux/internal/thread"
 	"github.com/contain/contain/linux/internal/wire"
 )
@@ -26,7 +28,7 @@ var errNotHooked = fmt.Errorf("%w: this program cannot act as its own helper; "+
 // looked up in this process's PATH. What cannot be known before the launch, such
 // as a taken seccomp listener, makes the helper exit with 125 and a message.
 func (b Backend) Wrap(p core.Policy, name string, args []string) (string, []string, error) {
-	if _, err := chooseHere(p, Options{}); err != nil {
+	if err := checkInAdvance(p); err != nil {
 		return "", nil, err
 	}
 	helper, err := b.helperPath()
@@ -79,13 +81,22 @@ func MaybeRunHelper(argv []string) (handled bool, err error) {
 	if !isHelper(argv) {
 		return false, nil
 	}
-	if len(argv) > 2 && argv[2] == serveFlag {
-		return true, serveSurvivors(argv[3:])
+	args := argv[2:]
+	if len(args) > 0 {
+		switch args[0] {
+		case serveFlag:
+			return true, serveSurvivors(args[1:])
+		case buildFlag:
+			return true, fmt.Errorf("malformed helper arguments: %s is for the helper's own use: %w", buildFlag, layer.RunBuilder())
+		case reportFlag:
+			return true, runForHost(args[1:])
+		}
 	}
-	return true, runHelper(argv[2:])
+	return true, runHelper(args, nil)
 }
 
-func runHelper(args []string) error {
+// runHelper returns only if the launch failed. host is nil unless [Start] is waiting for news.
+func runHelper(args []string, host *hostLink) error {
 	env := os.Environ()
 	request, err := wire.Parse(args)
 	if err != nil {
@@ -95,7 +106,8 @@ func runHelper(args []string) error {
 	if err != nil {
 		return err
 	}
-	b, err := newBoundary(p, Options{}, syscall.Stdout, syscall.Stderr)
+	o := host.options()
+	b, err := newBoundary(p, o, syscall.Stdout, syscall.Stderr)
 	if err != nil {
 		return err
 	}
@@ -104,10 +116,10 @@ func runHelper(args []string) error {
 			return err
 		}
 	}
-	if b.Filter == nil {
+	if b.Filter == nil && b.Layer == nil && host == nil {
 		return b.exec(request.Program, request.Command, env)
 	}
-	status, err := b.supervise(request.Program, request.Command, env)
+	status, err := b.runJob(keeper.Job{Path: request.Program, Args: request.Command, Env: env, Started: host.started(b)}, o)
 	if err == nil {
 		Exit(status)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/linux/internal/confine"
+	"github.com/contain/contain/linux/internal/landlock"
 	"github.com/contain/contain/linux/internal/thread"
 	"golang.org/x/sys/unix"
 )
@@ -24,6 +25,9 @@ import (
 // and all its descendants are gone. If this process exits first they stay
 // contained, but chmod and its kin fail with ENOSYS, inside the policy too. With
 // OnRefusal set, so does every other change.
+//
+// With namespaces on, the command runs through the helper instead, as with
+// [Backend.Wrap], and cmd.Process is the helper; see [Options.Helper].
 func Start(p core.Policy, cmd *exec.Cmd, o Options) error {
 	_, err := start(p, cmd, o, false)
 	return err
@@ -39,6 +43,9 @@ func StartTree(p core.Policy, cmd *exec.Cmd, o Options) (*Tree, error) {
 func start(p core.Policy, cmd *exec.Cmd, o Options, tracked bool) (*Tree, error) {
 	if o.Timeout != 0 || o.OnSurvivors != nil {
 		return nil, errors.New("the options Timeout and OnSurvivors are for Supervise; use StartTree and Tree.End")
+	}
+	if needsHelper(p, o) {
+		return startThroughHelper(p, cmd, o, tracked)
 	}
 	b, err := newBoundary(p, o, descriptors(cmd.Stdout, cmd.Stderr)...)
 	if err != nil {
@@ -62,7 +69,7 @@ func start(p core.Policy, cmd *exec.Cmd, o Options, tracked bool) (*Tree, error)
 		pid := cmd.Process.Pid
 		hasDeathSignal := cmd.SysProcAttr != nil && cmd.SysProcAttr.Pdeathsig != 0
 		if tracked {
-			t.trackDomain(pid, false)
+			t.trackDomain(pid, b.scopes&landlock.Signals != 0)
 		}
 		started <- nil
 		if tracked {
@@ -74,6 +81,9 @@ func start(p core.Policy, cmd *exec.Cmd, o Options, tracked bool) (*Tree, error)
 	})
 	if err := <-started; err != nil {
 		return nil, err
+	}
+	if o.OnStart != nil {
+		o.OnStart(b.support(true))
 	}
 	return t, nil
 }

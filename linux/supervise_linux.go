@@ -38,6 +38,7 @@ func Supervise(p core.Policy, cmd *exec.Cmd, o Options) (syscall.WaitStatus, err
 	if !hooked.Load() {
 		return 0, errNotHooked
 	}
+	HoldSignals() // building namespaces takes a moment
 	b, err := newBoundary(p, o, syscall.Stdout, syscall.Stderr)
 	if err != nil {
 		return 0, err
@@ -50,7 +51,11 @@ func Supervise(p core.Policy, cmd *exec.Cmd, o Options) (syscall.WaitStatus, err
 	if len(args) == 0 {
 		args = []string{cmd.Path}
 	}
-	return b.runJob(keeper.Job{Path: cmd.Path, Args: args, Env: cmd.Environ()}, o)
+	job := keeper.Job{Path: cmd.Path, Args: args, Env: cmd.Environ()}
+	if o.OnStart != nil {
+		job.Started = func(int) { o.OnStart(b.support(true)) }
+	}
+	return b.runJob(job, o)
 }
 
 // HoldSignals makes signals wait for the command that [Supervise] is about to
@@ -70,11 +75,6 @@ func HoldSignals() (release func()) {
 
 // Exit ends this process as the command ended: with its code, or by its signal.
 func Exit(status syscall.WaitStatus) { keeper.Exit(status) }
-
-// supervise is the helper's way to run a command.
-func (b *boundary) supervise(program string, args, env []string) (syscall.WaitStatus, error) {
-	return b.runJob(keeper.Job{Path: program, Args: args, Env: env}, Options{})
-}
 
 // runJob adds the boundary and o to job, runs it, and closes b.
 func (b *boundary) runJob(job keeper.Job, o Options) (syscall.WaitStatus, error) {

@@ -1,6 +1,7 @@
 package linux
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,71 +23,141 @@ func Available() bool {
 	return err == nil
 }
 
-// Probe enters the boundary on a spare thread, and reports what it enforces.
-func (Backend) Probe(p core.Policy) (core.Support, error) {
-	var support core.Support
-	if abi, err := landlock.ABI(); err == nil {
-		support = core.Support{Mechanism: "landlock", ABI: abi, Grants: implicitGrants(), Gaps: unguardedGaps(abi)}
-	}
-	b, err := newBoundary(p, Options{})
-	if err != nil {
-		return support, err
-	}
-	defer b.close()
-	thread.Run(func() {
-		listener, failure := b.Enter()
-		if failure.Errno != 0 {
-			err = b.explain(failure)
-		} else if listener != confine.NoListener {
-			support.Guard, support.Gaps = true, nil
-			_ = unix.Close(int(listener))
+// Probe builds the boundary as a launch from this process would, enters it on a
+// spare thread, and reports what it enforces.
+func (backend Backend) Probe(p core.Policy) (core.Support, error) {
+	// That directory is for the run. The probe keeps its private /tmp in memory.
+	if r := p.Restrictions(); r.PrivateTempDir != "" {
+		r.PrivateTempDir = ""
+		var err error
+		if p, err = p.Restrict(r); err != nil {
+			return core.Support{}, err
 		}
-	})
+	}
+	b := &boundary{}
+	defer b.close()
+	err := b.prepare(p, Options{Helper: backend.Helper}, nil)
+	if err == nil {
+		thread.Run(func() { err = b.tryEntering() })
+	}
+	if b.abi, _ = landlock.ABI(); b.abi == 0 {
+		return core.Support{}, err
+	}
+	support := b.support(err == nil)
+	support.Grants = implicitGrants()
 	return support, err
 }
 
-// A mechanism is the choice of what enforces a policy.
-type mechanism struct {
-	handled landlock.Rights
-	traps   seccomp.Traps
+// tryEntering binds the calling thread. It leaves out the layer, which a thread cannot join.
+func (b *boundary) tryEntering() error {
+	restriction := confine.Restriction{Rules: b.Rules, Filter: b.Filter}
+	listener, failure := restriction.Enter()
+	if failure.Errno != 0 {
+		return b.explain(failure)
+	}
+	if listener != confine.NoListener {
+		_ = unix.Close(int(listener))
+	}
+	return nil
 }
+
+// support describes b. The guard counts only if b has been entered.
+func (b *boundary) support(entered bool) core.Support {
+	s := core.Support{Mechanism: "landlock", ABI: b.abi, Enforced: b.enforced, Skipped: b.skipped}
+	s.Guard = entered && b.traps&seccomp.Metadata != 0
+	if s.Guard && b.layered {
+		s.GuardCause = b.leak
+	}
+	if !s.Guard && !b.mountsSuffice() {
+		s.Gaps = unguardedGaps(b.abi)
+	}
+	for _, gap := range b.gaps {
+		s.Gaps = append(s.Gaps, gap.Gap)
+	}
+	return s
+}
+
+// A mechanism is the choice of what holds metadata, and what it was made from.
+type mechanism struct {
+	abi     int
+	handled landlock.Rights // those that change files
+
+	layered    bool   // the command runs under the namespace layer
+	privileged bool   // and could remount
+	leak       string // a way around the layer's mounts; or, without the layer, why there is none
+
+	traps seccomp.Traps
+}
+
+func (m *mechanism) mountsSuffice() bool { return m.layered && m.leak == "" }
 
 var guardUsable = sync.OnceValue(guard.Usable)
 
-func chooseHere(p core.Policy, o Options) (mechanism, error) {
-	if err := p.Err(); err != nil {
-		return mechanism{}, err
-	}
-	abi, err := landlock.ABI()
+// checkPolicy returns the Landlock ABI, or what keeps p from running on any terms.
+func checkPolicy(p core.Policy) (abi int, err error) {
+	err = p.Check(core.FeatureNamespaces, core.FeaturePrivateTemp, core.FeatureProtect, core.FeatureIsolateSignals, core.FeatureIsolateSockets)
 	if err != nil {
-		return mechanism{}, noLandlock(err)
+		return 0, err
 	}
-	m, err := choose(abi, p.AcceptedGaps(), o.OnRefusal != nil)
-	if err == nil && m.traps != 0 {
-		if cause := guardUsable(); cause != nil {
-			err = m.noGuard(cause.Error())
-		}
+	if abi, err = landlock.ABI(); err != nil {
+		return 0, noLandlock(err)
 	}
-	return m, err
+	return abi, nil
 }
 
-// choose depends on nothing but its arguments, so one kernel can test every ABI.
-func choose(abi int, accepted []core.Gap, watch bool) (mechanism, error) {
-	m := mechanism{handled: landlock.Mutating(abi)}
-	missesTruncate := slices.Contains(unguardedGaps(abi), core.GapTruncate)
-	switch {
-	case !slices.Contains(accepted, core.GapMetadata):
-		if m.traps = seccomp.Metadata; missesTruncate {
-			m.traps |= seccomp.Truncate
+// checkInAdvance returns the refusals that can be known without a launch. It does
+// not try namespaces, since that is most of a launch.
+func checkInAdvance(p core.Policy) error {
+	abi, err := checkPolicy(p)
+	if err != nil {
+		return err
+	}
+	var f features
+	r := p.Restrictions()
+	f.chooseIsolation(r, landlock.Try)
+	if !r.Namespaces.On() {
+		m := mechanism{abi: abi}
+		if err := cmp.Or(f.goWithoutLayer(r, errNamespacesOff), m.chooseTraps(p.AcceptedGaps(), false)); err != nil {
+			return err
 		}
+	}
+	return f.refuseGaps(p.AcceptedGaps())
+}
+
+// chooseTraps sets m.traps, and fails if this machine cannot serve them.
+func (m *mechanism) chooseTraps(accepted []core.Gap, watch bool) (err error) {
+	if m.traps, err = m.trapsFor(accepted, watch); err != nil || !m.traps.NeedsListener() {
+		return err
+	}
+	if cause := guardUsable(); cause != nil {
+		return m.noGuard(cause.Error())
+	}
+	return nil
+}
+
+// trapsFor does not look at the machine, so one kernel can test every ABI.
+func (m *mechanism) trapsFor(accepted []core.Gap, watch bool) (traps seccomp.Traps, err error) {
+	missesTruncate := !m.mountsSuffice() && slices.Contains(unguardedGaps(m.abi), core.GapTruncate)
+	guarded := !m.mountsSuffice() && !slices.Contains(accepted, core.GapMetadata)
+	switch {
+	case guarded && missesTruncate:
+		traps = seccomp.Metadata | seccomp.Truncate
+	case guarded:
+		traps = seccomp.Metadata
 	case missesTruncate && !slices.Contains(accepted, core.GapTruncate):
-		return mechanism{}, &core.GapError{Gap: core.GapTruncate,
-			Cause: fmt.Sprintf("the guard is off, and Landlock ABI %d cannot refuse truncation (Linux 6.2 can)", abi)}
+		return 0, &core.GapError{Gap: core.GapTruncate,
+			Cause: fmt.Sprintf("the guard is off, and Landlock ABI %d cannot refuse truncation (Linux 6.2 can)", m.abi)}
+	}
+	if m.layered && m.privileged {
+		traps |= seccomp.Mounts
 	}
 	if watch {
-		m.traps |= seccomp.Watch
+		traps |= seccomp.Watch
 	}
-	return m, nil
+	if watch && m.layered && !guarded {
+		traps |= seccomp.WatchMetadata
+	}
+	return traps, nil
 }
 
 // unguardedGaps returns what Landlock alone leaves open.
@@ -108,18 +179,26 @@ func noLandlock(err error) error {
 	return fmt.Errorf("%w: %s (%w)", core.ErrContainmentUnavailable, cause, err)
 }
 
-func (m mechanism) noGuard(cause string) error {
+func (m *mechanism) noGuard(cause string) error {
 	if m.traps&seccomp.Metadata != 0 {
-		return &core.GapError{Gap: core.GapMetadata, Cause: "the guard cannot run: " + cause}
+		cause = "the guard cannot run: " + cause
+		if m.leak != "" {
+			cause = "namespaces cannot stand in for the guard (" + m.leak + "), and " + cause
+		}
+		return &core.GapError{Gap: core.GapMetadata, Cause: cause}
 	}
 	return fmt.Errorf("%w: refusals cannot be watched: %s; run without watching (--explain, learn)", core.ErrContainmentUnavailable, cause)
 }
 
 // explain turns a failure to enter the boundary into advice.
-func (m mechanism) explain(f confine.Failure) error {
+func (m *mechanism) explain(f confine.Failure) error {
 	switch {
 	case f.Step == confine.Fork, f.Errno == unix.EMFILE:
 		return fmt.Errorf("cannot start a process: %w", f.Errno)
+	case f.Step == confine.Namespaces:
+		return fmt.Errorf("%w: cannot join the namespaces: %w; turn them off", core.ErrContainmentUnavailable, f.Errno)
+	case f.Step == confine.Seccomp && !m.traps.NeedsListener():
+		return fmt.Errorf("%w: seccomp cannot keep root from remounting: %w; run as an ordinary user", core.ErrContainmentUnavailable, f.Errno)
 	case f.Step == confine.Seccomp && f.Errno == unix.EBUSY:
 		return m.noGuard("the one seccomp listener is taken (by an outer contain, or WSL's mirrored networking)")
 	case f.Step == confine.Seccomp:

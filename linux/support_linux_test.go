@@ -28,10 +28,10 @@ func TestChoiceForEveryABI(t *testing.T) {
 		{3, 12, []core.Gap{metadata}, 0, ""},
 	} {
 		for abi := c.from; abi <= c.to; abi++ {
-			m, err := choose(abi, c.accepted, false)
+			traps, err := (&mechanism{abi: abi}).trapsFor(c.accepted, false)
 			gap := &core.GapError{}
-			if errors.As(err, &gap); m.traps != c.traps || gap.Gap != c.refused {
-				t.Errorf("ABI %d accepting %v: got traps %b, %v", abi, c.accepted, m.traps, err)
+			if errors.As(err, &gap); traps != c.traps || gap.Gap != c.refused {
+				t.Errorf("ABI %d accepting %v: got traps %b, %v", abi, c.accepted, traps, err)
 			}
 		}
 	}

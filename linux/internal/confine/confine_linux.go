@@ -5,11 +5,13 @@ import (
 	"syscall"
 
 	"github.com/contain/contain/linux/internal/landlock"
+	"github.com/contain/contain/linux/internal/layer"
 	"github.com/contain/contain/linux/internal/seccomp"
 )
 
 // A Restriction is a boundary, ready to enter.
 type Restriction struct {
+	Layer  *layer.Layer // nil without namespaces; with them, Enter works only between fork and exec
 	Rules  *landlock.Ruleset
 	Filter *seccomp.Filter // nil if nothing is trapped
 }
@@ -20,6 +22,7 @@ type Step int32
 // The steps, in order.
 const (
 	Fork Step = iota
+	Namespaces
 	Landlock
 	Seccomp
 	Exec
@@ -43,15 +46,20 @@ const NoListener seccomp.Listener = -1
 //go:nosplit
 //go:norace
 func (r *Restriction) Enter() (seccomp.Listener, Failure) {
+	if r.Layer != nil {
+		if errno := r.Layer.Join(); errno != 0 {
+			return NoListener, Failure{Step: Namespaces, Errno: errno}
+		}
+	}
 	if errno := r.Rules.Restrict(); errno != 0 {
-		return NoListener, Failure{Landlock, errno}
+		return NoListener, Failure{Step: Landlock, Errno: errno}
 	}
 	if r.Filter == nil {
 		return NoListener, Failure{}
 	}
 	listener, errno := r.Filter.Install()
 	if errno != 0 {
-		return NoListener, Failure{Seccomp, errno}
+		return NoListener, Failure{Step: Seccomp, Errno: errno}
 	}
 	return listener, Failure{}
 }

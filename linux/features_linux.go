@@ -1,0 +1,119 @@
+package linux
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/linux/internal/layer"
+	"github.com/contain/contain/linux/internal/seccomp"
+)
+
+// features records what came of each restriction of a policy.
+type features struct {
+	enforced []core.Feature
+	skipped  []core.Skip
+	gaps     []core.GapError // the skipped ones that the policy insists on
+}
+
+// settle records a feature as enforced if cause is nil, and otherwise as skipped.
+// Skipping a required feature opens its gap.
+func (f *features) settle(feature core.Feature, cause error, required bool, gap core.Gap) {
+	if cause == nil {
+		f.enforced = append(f.enforced, feature)
+		return
+	}
+	f.skipped = append(f.skipped, core.Skip{Feature: feature, Cause: cause.Error()})
+	if required {
+		f.gaps = append(f.gaps, core.GapError{Gap: gap, Cause: cause.Error()})
+	}
+}
+
+// settleMode is settle for a feature that has no gap to accept, since "auto" does that.
+func (f *features) settleMode(feature core.Feature, what string, mode core.Mode, cause error) error {
+	if !mode.On() {
+		return nil
+	}
+	f.settle(feature, cause, false, "")
+	if cause != nil && mode == core.ModeRequire {
+		return fmt.Errorf("%w: %s required, but %s", core.ErrContainmentUnavailable, what, cause.Error())
+	}
+	return nil
+}
+
+func (f *features) refuseGaps(accepted []core.Gap) error {
+	for _, gap := range f.gaps {
+		if !slices.Contains(accepted, gap.Gap) {
+			return &gap
+		}
+	}
+	return nil
+}
+
+var errNamespacesOff = errors.New("namespaces are off; pass --namespaces auto")
+
+// buildFlag passes between two runs of one binary, and is no part of the API.
+const buildFlag = "--build-namespaces"
+
+// addLayer builds the namespace layer if p asks for it and this machine can.
+func (b *boundary) addLayer(p core.Policy, o Options) error {
+	r := p.Restrictions()
+	if !r.Namespaces.On() {
+		return b.goWithoutLayer(r, errNamespacesOff)
+	}
+	builder, err := builderPath(o.Helper)
+	if err == nil {
+		b.Layer, err = layer.Build(p, []string{builder, Sentinel, buildFlag})
+	}
+	if err != nil {
+		b.leak = err.Error()
+		return b.goWithoutLayer(r, err)
+	}
+	b.layered, b.privileged, b.leak = true, b.Layer.Privileged, b.Layer.Leak
+	b.enforced = append(b.enforced, core.FeatureNamespaces)
+	if len(r.Protected) > 0 {
+		b.enforced = append(b.enforced, core.FeatureProtect)
+	}
+	// These rules are on the overlays, and so allow nothing in the host's directories.
+	temps, err := b.Layer.OpenTemps()
+	for _, fd := range temps {
+		err = errors.Join(err, b.allow(fd, b.handled, &b.guard.Scope))
+	}
+	if err != nil {
+		return fmt.Errorf("%w: cannot grant the private /tmp: %w", core.ErrContainmentUnavailable, err)
+	}
+	return b.settleMode(core.FeaturePrivateTemp, "a private /tmp is", r.PrivateTemp, b.Layer.NoTemp)
+}
+
+// goWithoutLayer skips all that needs the layer, or says why the run cannot.
+func (f *features) goWithoutLayer(r core.Restrictions, cause error) error {
+	refusal := f.settleMode(core.FeatureNamespaces, "namespaces are", r.Namespaces, cause)
+	needsLayer := fmt.Errorf("it needs namespaces: %w", cause)
+	if err := f.settleMode(core.FeaturePrivateTemp, "a private /tmp is", r.PrivateTemp, needsLayer); refusal == nil {
+		refusal = err
+	}
+	if len(r.Protected) > 0 {
+		required := slices.ContainsFunc(r.Protected, func(p core.Protection) bool { return !p.Optional })
+		f.settle(core.FeatureProtect, fmt.Errorf("protecting a path needs namespaces (%w)", cause), required, core.GapProtect)
+	}
+	return refusal
+}
+
+// builderPath returns the program that builds and joins the layer for this process.
+func builderPath(helper string) (string, error) {
+	switch {
+	case !seccomp.Supported():
+		return "", errors.New("they are not built for " + runtime.GOARCH + "; use amd64 or arm64")
+	case helper != "":
+		path, err := Backend{Helper: helper}.locateHelper()
+		if err != nil {
+			return "", fmt.Errorf("the helper cannot be found (%w); install it", err)
+		}
+		return path, nil
+	case hooked.Load():
+		return "/proc/self/exe", nil // it works even if the file has been replaced
+	}
+	return "", errors.New("this program cannot act as its own helper; call MaybeRunHelper(os.Args) first in main, or name a helper")
+}

@@ -1,0 +1,134 @@
+package layer
+
+// An inherited descriptor keeps the mount that it was opened on, which is the
+// host's and writable. Through it, the command could change the mode of its file,
+// and through a directory's that of any file.
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/contain/contain/core"
+	"golang.org/x/sys/unix"
+)
+
+// reopenInherited opens again, in the layer, what the command will inherit. If a
+// descriptor can be neither reopened nor left as it is, it returns a description.
+func (l *Layer) reopenInherited(p core.Policy) (leak string) {
+	entries, err := os.ReadDir("/proc/self/fd")
+	if err != nil {
+		return "the inherited descriptors cannot be listed"
+	}
+	l.reopened = map[int]int{}
+	for _, entry := range entries {
+		fd, _ := strconv.Atoi(entry.Name())
+		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
+		if err != nil || flags&unix.FD_CLOEXEC != 0 {
+			continue
+		}
+		file, err := describe(fd)
+		if err == nil && l.isHarmless(file, p) {
+			continue
+		}
+		if again, ok := l.reopen(file); ok {
+			l.reopened[fd] = again
+		} else if leak == "" {
+			leak = fmt.Sprintf("the command inherits %s as descriptor %d, and not a pipe", quote(file.path), fd)
+		}
+	}
+	return leak
+}
+
+// ReplaceInherited puts the reopened descriptors in place of this process's own.
+func (l *Layer) ReplaceInherited() error {
+	for fd, again := range l.reopened {
+		if err := unix.Dup3(again, fd, 0); err != nil {
+			return os.NewSyscallError("dup3", err)
+		}
+		_ = unix.Close(again)
+		delete(l.reopened, fd)
+	}
+	return nil
+}
+
+type openFile struct {
+	fd   int
+	path string
+	stat unix.Stat_t
+}
+
+func describe(fd int) (file openFile, err error) {
+	file.fd = fd
+	if file.path, err = os.Readlink(descriptorPath(fd)); err != nil {
+		return file, err
+	}
+	return file, unix.Fstat(fd, &file.stat)
+}
+
+func (f openFile) is(kind uint32) bool { return f.stat.Mode&unix.S_IFMT == kind }
+
+func (f openFile) sameAs(other *unix.Stat_t) bool {
+	return f.stat.Dev == other.Dev && f.stat.Ino == other.Ino
+}
+
+// isHarmless reports whether nothing outside the grants can change through f.
+func (l *Layer) isHarmless(f openFile, p core.Policy) bool {
+	if f.is(unix.S_IFDIR) {
+		return false // ".." leads out of any grant
+	}
+	inNoDirectory := !strings.HasPrefix(f.path, "/") || f.stat.Nlink == 0 // a pipe, a socket, a here-document
+	if inNoDirectory {
+		return true
+	}
+	var atPath unix.Stat_t
+	if p.Covers(f.path) && !f.is(unix.S_IFCHR) && unix.Lstat(f.path, &atPath) == nil && f.sameAs(&atPath) {
+		return true
+	}
+	if l.Privileged || int(f.stat.Uid) == os.Geteuid() {
+		return false
+	}
+	// Another user's file. Whoever may write it can set its times to now, which is
+	// what a write to a device does too, and give a regular file xattrs.
+	return f.is(unix.S_IFCHR) || unix.Access(descriptorPath(f.fd), unix.W_OK) != nil
+}
+
+// reopen serves only files for which a second open is as good as the first. A
+// regular file is not: it shares its offset and its locks with whoever passed it
+// in, and a read-only mount would not open it for writing.
+func (l *Layer) reopen(f openFile) (fd int, ok bool) {
+	const memoryDevices = 1 // the major number of /dev/null, /dev/zero and /dev/urandom
+	terminal := terminalNumber(f.fd)
+	isPseudoMaster := uint64(f.stat.Rdev) == unix.Mkdev(5, 2)                          //nolint:unconvert // Rdev is narrower on some architectures
+	isMemory := f.is(unix.S_IFCHR) && unix.Major(uint64(f.stat.Rdev)) == memoryDevices //nolint:unconvert // as above
+	flags, err := unix.FcntlInt(uintptr(f.fd), unix.F_GETFL, 0)
+	if reopens := f.is(unix.S_IFDIR) || isMemory || terminal != 0 && !isPseudoMaster; err != nil || !reopens {
+		return noDescriptor, false
+	}
+	if flags&unix.O_PATH != 0 {
+		fd, err = l.open(f.path, unix.O_PATH)
+	} else { // without O_NONBLOCK, a serial line would wait for its carrier
+		fd, err = l.open(f.path, flags&unix.O_ACCMODE|unix.O_NOCTTY|unix.O_NONBLOCK)
+	}
+	if err != nil {
+		return noDescriptor, false
+	}
+	_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, flags) // O_PATH has no flags to set
+	// /dev/tty is one file for every terminal, so the terminal is compared too.
+	var stat unix.Stat_t
+	if unix.Fstat(fd, &stat) != nil || !f.sameAs(&stat) || terminalNumber(fd) != terminal {
+		_ = unix.Close(fd)
+		return noDescriptor, false
+	}
+	return fd, true
+}
+
+// terminalNumber returns the device number of the terminal behind fd, or 0.
+func terminalNumber(fd int) uint32 {
+	number, err := unix.IoctlGetUint32(fd, unix.TIOCGDEV)
+	if err != nil {
+		return 0
+	}
+	return number
+}

@@ -1,0 +1,198 @@
+package layer
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// A result is what building a plan gives.
+type result struct {
+	handles
+	noTemp error
+}
+
+// build moves the calling thread to a new mount namespace, for good, and carries
+// out the plan there. The thread must be locked, and end afterwards.
+func (p *plan) build() (result, error) {
+	if err := p.unshare(); err != nil {
+		return result{}, refusedMounts(err)
+	}
+	var open descriptors
+	defer open.close()
+
+	// A copy of a mount keeps the options that it had, so the grants are copied
+	// while they are writable, and put back once all else is read-only.
+	var grants []attachment
+	for _, path := range p.writable {
+		tree, err := open.keep(cloneTree(unix.AT_FDCWD, path))
+		if err != nil {
+			return result{}, mountError("the grant", path, err)
+		}
+		grants = append(grants, attachment{tree: tree, path: path})
+	}
+	// The kernel refuses to rename a directory that is a mount point anywhere in
+	// the namespace. These mounts will lie hidden beneath the grants' copies. On top
+	// they would make every move into such a directory fail with EXDEV.
+	for _, dir := range p.pinned {
+		if err := bindReadOnly(unix.AT_FDCWD, dir, dir); err != nil {
+			return result{}, mountError("the parent of a protected path", dir, err)
+		}
+	}
+	extras, err := p.prepareExtras(&open)
+	if err != nil {
+		return result{}, err
+	}
+
+	readOnly := unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}
+	if err := unix.MountSetattr(unix.AT_FDCWD, "/", unix.AT_RECURSIVE, &readOnly); err != nil {
+		return result{}, refusedMounts(err)
+	}
+
+	// Each step may cover a part of the one before.
+	for _, temp := range extras.temps {
+		if err := temp.attach(); err != nil {
+			return result{}, mountError("a private", temp.path, err)
+		}
+	}
+	for _, a := range append(grants, extras.copies...) {
+		if err := attach(a.tree, a.path); err != nil {
+			return result{}, mountError("the path", a.path, err)
+		}
+	}
+	for _, path := range p.protected {
+		if err := bindReadOnly(unix.AT_FDCWD, path, path); err != nil {
+			return result{}, mountError("the protected path", path, err)
+		}
+	}
+	h, err := p.openHandles()
+	return result{handles: h, noTemp: extras.noTemp}, err
+}
+
+// unshare makes the namespace, and keeps its mounts from reaching the host.
+func (p *plan) unshare() error {
+	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
+		return err
+	}
+	// A mount that came in from the host later would be writable.
+	propagation := uintptr(unix.MS_PRIVATE)
+	if p.automount != "" {
+		propagation = unix.MS_SLAVE
+	}
+	return unix.Mount("", "/", "", unix.MS_REC|propagation, "")
+}
+
+// extras are the mounts that need files of their own, not yet attached.
+type extras struct {
+	temps  []privateTemp
+	noTemp error
+	copies []attachment
+}
+
+// prepareExtras keeps those files on a tmpfs. It has to be mounted somewhere, so
+// it goes over the checkout, where the checkout's own copy will hide it.
+func (p *plan) prepareExtras(open *descriptors) (e extras, err error) {
+	if len(p.temps) == 0 && len(p.copied) == 0 {
+		return e, nil
+	}
+	memory, err := open.keep(newMount("tmpfs", "mode=0700"))
+	if err == nil {
+		err = attach(memory, p.root)
+	}
+	if err != nil {
+		return e, mountError("a tmpfs over", p.root, err)
+	}
+	e.temps, e.noTemp = p.prepareTemps(descriptorPath(memory), open)
+	e.copies = copyFiles(p.copied, descriptorPath(memory), open)
+	return e, nil
+}
+
+// openHandles looks the working directory up again, since the present one is on
+// the mount that was there before.
+func (p *plan) openHandles() (h handles, err error) {
+	var errs [3]error
+	h.userNamespace = noDescriptor
+	h.mountNamespace, errs[0] = unix.Open("/proc/thread-self/ns/mnt", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	h.root, errs[1] = openBeneath(unix.AT_FDCWD, "/", unix.O_PATH)
+	h.dir, errs[2] = openBeneath(unix.AT_FDCWD, p.dir, unix.O_PATH|unix.O_DIRECTORY)
+	if err := errors.Join(errs[:]...); err != nil {
+		h.close()
+		return h, fmt.Errorf("cannot find the working directory %s in the namespace (%w); start from another", quote(p.dir), err)
+	}
+	return h, nil
+}
+
+// An attachment is a detached mount, and where it is to go.
+type attachment struct {
+	tree int
+	path string
+}
+
+// cloneTree returns a detached copy of the mounts at and beneath path.
+func cloneTree(dir int, path string) (int, error) {
+	source, err := openBeneath(dir, path, unix.O_PATH)
+	if err != nil {
+		return noDescriptor, err
+	}
+	defer unix.Close(source)
+	return unix.OpenTree(source, "", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE|unix.AT_EMPTY_PATH)
+}
+
+// cloneReadOnly is for places that Landlock lets the command write. So the copy
+// is private whatever the plan says, and no writable mount can appear in it.
+func cloneReadOnly(dir int, path string) (int, error) {
+	tree, err := cloneTree(dir, path)
+	if err != nil {
+		return noDescriptor, err
+	}
+	attr := unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NODEV, Propagation: unix.MS_PRIVATE}
+	if err := unix.MountSetattr(tree, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &attr); err != nil {
+		_ = unix.Close(tree)
+		return noDescriptor, err
+	}
+	return tree, nil
+}
+
+func attach(tree int, path string) error {
+	target, err := openBeneath(unix.AT_FDCWD, path, unix.O_PATH)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(target)
+	return unix.MoveMount(tree, "", target, "", unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH)
+}
+
+func bindReadOnly(dir int, source, target string) error {
+	tree, err := cloneReadOnly(dir, source)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(tree)
+	return attach(tree, target)
+}
+
+// openBeneath follows no symlink. A plan's paths had none when they were
+// checked, and one that has appeared since leads where nobody looked.
+func openBeneath(dir int, path string, flags int) (int, error) {
+	return unix.Openat2(dir, path, &unix.OpenHow{Flags: uint64(flags | unix.O_CLOEXEC), Resolve: unix.RESOLVE_NO_SYMLINKS})
+}
+
+func descriptorPath(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }
+
+// descriptors are closed together.
+type descriptors []int
+
+func (d *descriptors) keep(fd int, err error) (int, error) {
+	if err == nil {
+		*d = append(*d, fd)
+	}
+	return fd, err
+}
+
+func (d *descriptors) close() {
+	for _, fd := range *d {
+		_ = unix.Close(fd)
+	}
+}

@@ -1,0 +1,186 @@
+package layer
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/contain/contain/core"
+	"golang.org/x/sys/unix"
+)
+
+// A plan says what to mount. Every path in it is absolute and has no symlinks.
+type plan struct {
+	root string // the checkout
+	dir  string // where the command starts
+
+	writable  []string // none lies beneath another, so that files can move freely within each
+	protected []string
+	pinned    []string // the directories between a writable path and a protected one
+	copied    []string // root's files that have to seem the user's own
+
+	temps   []string // the directories to make private
+	crowded []string // those of them that have mounts beneath them
+	store   string   // where the first one's changes are kept; if empty, in memory
+	shown   []string // the host's sockets in them, and directories of sockets
+	hidden  []string
+
+	// automount, if set, is an automounter's directory. It works only if the host's
+	// later mounts appear in the layer, and those are writable.
+	automount string
+}
+
+func newPlan(p core.Policy, privileged bool) (plan, error) {
+	dir, err := unix.Getwd()
+	if err != nil {
+		return plan{}, fmt.Errorf("the working directory has no path (%w); start from another", err)
+	}
+	mounts, err := listMounts()
+	if err != nil {
+		return plan{}, fmt.Errorf("cannot list the mounts (%w); mount /proc", err)
+	}
+	r := p.Restrictions()
+	planned := plan{root: p.Root(), dir: dir, automount: firstAutomount(mounts)}
+	if r.PrivateTemp.On() {
+		planned.addTemps(r, mounts)
+	}
+	planned.addGrants(p.Grants())
+	planned.addProtections(r.Protected)
+	planned.shown = slices.DeleteFunc(planned.shown, p.Covers)
+	if !privileged {
+		planned.copied = slices.DeleteFunc(sshConfigsOfRoot(), p.Covers)
+		// A writable mount lets "touch /dev/null" succeed. Only its owner could do more.
+		var null unix.Stat_t
+		if unix.Lstat(os.DevNull, &null) == nil && int(null.Uid) != os.Geteuid() {
+			planned.writable = append(planned.writable, os.DevNull)
+		}
+	}
+	return planned, nil
+}
+
+func (p *plan) addGrants(grants []core.Grant) {
+	var paths []string
+	for _, g := range grants {
+		// A device can be written on a read-only mount, and a private /dev/shm takes
+		// the place of a grant of the host's.
+		if g.Kind != core.KindDevice && !slices.Contains(p.temps, g.Path) {
+			paths = append(paths, g.Path)
+		}
+	}
+	p.writable = outermost(paths)
+}
+
+func (p *plan) addProtections(protections []core.Protection) {
+	var paths []string
+	for _, protection := range protections {
+		// Such as the state of a worktree that was removed a moment ago.
+		gone := protection.Optional && unix.Access(protection.Path, unix.F_OK) != nil
+		if !gone {
+			paths = append(paths, protection.Path)
+		}
+	}
+	p.protected = outermost(paths)
+	for _, path := range p.protected {
+		for dir := filepath.Dir(path); withinAny(p.writable, filepath.Dir(dir)); dir = filepath.Dir(dir) {
+			p.pinned = append(p.pinned, dir)
+		}
+	}
+	slices.Sort(p.pinned)
+	p.pinned = slices.Compact(p.pinned)
+}
+
+// outermost returns each of paths that lies beneath no other, once.
+func outermost(paths []string) (kept []string) {
+	for _, path := range slices.Sorted(slices.Values(paths)) { // a parent sorts before its children
+		if !withinAny(kept, path) {
+			kept = append(kept, path)
+		}
+	}
+	return kept
+}
+
+// within reports whether path is dir or lies beneath it.
+func within(dir, path string) bool {
+	rest, hasPrefix := strings.CutPrefix(path, dir)
+	return hasPrefix && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+func withinAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return within(dir, path) })
+}
+
+// quote keeps a file's name from putting control codes on a terminal.
+func quote(path string) string { return strconv.Quote(path) }
+
+// A mount is a line of mountinfo. Its path keeps the kernel's escapes, such as
+// \040 for a space, which no comparison here depends on.
+type mount struct{ path, fileSystem string }
+
+func listMounts() (mounts []mount, err error) {
+	text, err := os.ReadFile("/proc/self/mountinfo")
+	for line := range strings.Lines(string(text)) {
+		const pathField = 4
+		before, after, _ := strings.Cut(line, " - ")
+		fileSystem, _, _ := strings.Cut(after, " ")
+		if fields := strings.Split(before, " "); len(fields) > pathField {
+			mounts = append(mounts, mount{path: fields[pathField], fileSystem: fileSystem})
+		}
+	}
+	return mounts, err
+}
+
+// firstAutomount passes over those that systemd sets up on nearly every machine,
+// which no work needs.
+func firstAutomount(mounts []mount) string {
+	for _, m := range mounts {
+		if m.fileSystem == "autofs" && !withinAny([]string{"/proc", "/sys", "/boot", "/efi"}, m.path) {
+			return m.path
+		}
+	}
+	return ""
+}
+
+// fields returns all of p's fields, for encode and decode.
+func (p *plan) fields() (texts []*string, lists []*[]string) {
+	return []*string{&p.root, &p.dir, &p.store, &p.automount},
+		[]*[]string{&p.writable, &p.protected, &p.pinned, &p.copied, &p.temps, &p.crowded, &p.shown, &p.hidden}
+}
+
+// planFormat begins an encoded plan, since the builder may be of another release.
+const planFormat = "plan 1"
+
+// encode joins the fields with NUL, which no path holds. An empty item ends a list.
+func (p *plan) encode() string {
+	items := []string{planFormat}
+	texts, lists := p.fields()
+	for _, text := range texts {
+		items = append(items, *text)
+	}
+	for _, list := range lists {
+		items = append(append(items, *list...), "")
+	}
+	return strings.Join(items, "\x00")
+}
+
+func decode(encoded string) (p plan, ok bool) {
+	items := strings.Split(encoded, "\x00")
+	texts, lists := p.fields()
+	if len(items) <= len(texts) || items[0] != planFormat {
+		return plan{}, false
+	}
+	for i, text := range texts {
+		*text = items[1+i]
+	}
+	items = items[1+len(texts):]
+	for _, list := range lists {
+		end := slices.Index(items, "")
+		if end < 0 {
+			return plan{}, false
+		}
+		*list, items = append(*list, items[:end]...), items[end+1:]
+	}
+	return p, len(items) == 0
+}
