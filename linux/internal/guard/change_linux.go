@@ -102,7 +102,7 @@ func (g *Guard) ioctl(r *request) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if r.rule.ReachesFurther || !g.Scope.Holds(r.Caller, target) {
+	if r.rule.AlwaysRefused || !g.Scope.Holds(r.Caller, target) {
 		return 0, r.refuse(target.File)
 	}
 	if err := r.confirm(); err != nil {

@@ -52,13 +52,13 @@ func (g *Guard) Serve(listener seccomp.Listener) {
 
 // Stop makes the guard take no more calls, and returns when each one that it has
 // taken has had a reply. Call it before another process takes over the listener.
-func (g *Guard) Stop() { g.server.Stop() }
+func (g *Guard) Stop() { g.server.Drain() }
 
-// Close stops the guard, and releases its descriptors as soon as no call uses
-// them. Any earlier, a grant's number could come to stand for another file in
-// the middle of a decision.
+// Close stops the guard, and never waits for a call. The descriptors are released
+// as soon as no call uses them. Any earlier, a grant's number could come to stand
+// for another file in the middle of a decision.
 func (g *Guard) Close() {
-	g.Stop()
+	g.server.Stop()
 	release := func() {
 		defer g.serving.Unlock()
 		if g.inspector != nil {

@@ -19,7 +19,7 @@ const (
 	Truncate                        // truncation that Landlock misses below ABI 3
 	Watch                           // the changes that Landlock itself judges
 	WatchMetadata                   // the calls of Metadata, where read-only mounts judge them
-	Mounts                          // root's changes to a mount's options; Metadata includes it
+	Mounts                          // root's ways around read-only mounts, which the filter itself refuses
 )
 
 // A call in a Guarded group is judged by nothing but the guard, so it must never

@@ -25,9 +25,9 @@ type Rule struct {
 	Flags  Arg  // AT_ flags, or those of open or rename
 	Memory []Operand
 
-	// ReachesFurther marks a call that the guard refuses on any file, because it
+	// AlwaysRefused marks a call that the guard refuses on any file, because it
 	// changes more than that file or cannot be repeated on the caller's behalf.
-	ReachesFurther bool
+	AlwaysRefused bool
 }
 
 // An Arg picks one of a syscall's six arguments. The zero value picks none.
@@ -124,10 +124,10 @@ type Pointer struct{ AddressAt, SizeAt int }
 // rulesByNumber is built at the first trapped call, since most commands make none.
 var rulesByNumber = sync.OnceValue(func() map[int32][]*Rule {
 	byNumber := map[int32][]*Rule{}
-	for i := range Rules {
+	for _, rule := range Rules() {
 		for _, native := range nativeSyscalls {
-			if native.name == Rules[i].Syscall {
-				byNumber[native.number] = append(byNumber[native.number], &Rules[i])
+			if native.name == rule.Syscall {
+				byNumber[native.number] = append(byNumber[native.number], &rule)
 			}
 		}
 	}

@@ -9,11 +9,8 @@ import (
 )
 
 const (
-	// slowCall is how long one call may keep the others from being received.
-	slowCall = time.Millisecond
-
-	// stopPatience is how long Stop waits for a call that has stalled.
-	stopPatience = time.Second
+	// drainPatience is how long Drain waits for a call that has stalled.
+	drainPatience = time.Second
 
 	// maxCalls bounds the calls in progress. A stalled one holds a thread, and Go
 	// ends a process that has 10,000 of them.
@@ -22,12 +19,6 @@ const (
 
 // A Server receives the calls of one listener, and sends their replies. Its zero
 // value is ready to use, once.
-//
-// At any time one goroutine is the receiver. It handles each call itself, since
-// waking another thread would take longer than the handling does. So that no
-// call waits for another, it first gives up its place if several threads are
-// calling, and loses its place if a call proves slow. Receiving early also
-// matters because a signal handler can make a call fail with EINTR until then.
 type Server struct {
 	// These are set by Serve, before it receives.
 	listener Listener
@@ -62,7 +53,7 @@ func (s *Server) Serve(listener Listener, handle func(*Call) Reply) {
 	s.mu.Unlock()
 
 	listener.wakeOnSameCPU()
-	s.receive(0)
+	s.receiveFromOne(noThread)
 	<-s.ended
 	s.calls.Wait()
 	close(s.finished)
@@ -71,37 +62,6 @@ func (s *Server) Serve(listener Listener, handle func(*Call) Reply) {
 	defer s.mu.Unlock()
 	s.serving = false
 	_ = unix.Close(s.stopEvent)
-}
-
-// receive makes this goroutine the receiver, until it has a successor or there
-// will be no more calls. lastTID made the previous call, if there was one.
-func (s *Server) receive(lastTID int) {
-	var successor *time.Timer
-	for {
-		call := s.next()
-		if call == nil {
-			close(s.ended)
-			return
-		}
-		severalThreadsCall := lastTID != 0 && call.TID != lastTID
-		if severalThreadsCall {
-			go s.receive(call.TID)
-			s.answer(call)
-			return
-		}
-		lastTID = call.TID
-
-		if successor == nil {
-			successor = time.AfterFunc(slowCall, func() { s.receive(call.TID) })
-		} else {
-			successor.Reset(slowCall)
-		}
-		s.answer(call)
-		stillTheReceiver := successor.Stop()
-		if !stillTheReceiver {
-			return
-		}
-	}
 }
 
 // next waits for a call, which must then be answered. It returns nil when there will be none.
@@ -126,7 +86,7 @@ func (s *Server) next() *Call {
 }
 
 // take receives a call if there is one, unless the server has stopped. It holds
-// the lock throughout, so Stop knows of every call that was ever received.
+// the lock throughout, so Drain knows of every call that was ever received.
 func (s *Server) take(hasCall bool) (call *Call, stopped bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -152,15 +112,22 @@ func (s *Server) answer(call *Call) {
 }
 
 // Stop makes the server receive no more calls, which leaves them for another
-// holder of the listener. Nobody else can reply to one that it has received, so
-// Stop returns only when all of those have had a reply. One that has stalled is
-// given EINTR, although its change may still be made. Stop may come before Serve.
+// holder of the listener. It does not wait, and may come before Serve.
 func (s *Server) Stop() {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.stopped = true
 	if s.serving {
 		_, _ = unix.Write(s.stopEvent, binary.NativeEndian.AppendUint64(nil, 1))
 	}
+}
+
+// Drain is Stop, and returns when every call that was received has had a reply,
+// since no other holder of the listener could give it one. A call that has
+// stalled is given EINTR, although its change may still be made.
+func (s *Server) Drain() {
+	s.Stop()
+	s.mu.Lock()
 	idle := len(s.unanswered) == 0
 	s.mu.Unlock()
 	if idle {
@@ -168,7 +135,7 @@ func (s *Server) Stop() {
 	}
 	select {
 	case <-s.finished:
-	case <-time.After(stopPatience):
+	case <-time.After(drainPatience):
 		s.interruptUnanswered()
 	}
 }

@@ -13,136 +13,130 @@ const LastReviewed = 471
 // metadata is the groups of every call that changes a file's metadata.
 const metadata = Metadata | WatchMetadata
 
-// Rules lists every syscall that a filter stops; all others run. After a change,
+// Rules returns every syscall that a filter stops; all others run. After a change,
 // run "go run ./tools/workshop/genfilter" from the top of the repository.
 //
 // A rule for a syscall that an architecture lacks is left out there. The guard
 // cannot decode the calls of 32-bit programs, so for them the filter answers
 // EACCES where it would guard, and lets through what it would only watch.
-var Rules = []Rule{
-	// Metadata, which no version of Landlock judges.
-	{Groups: metadata, Syscall: "chmod", Op: core.OpChmod, Target: byPath},
-	{Groups: metadata, Syscall: "fchmod", Op: core.OpChmod, Target: byFD},
-	{Groups: metadata, Syscall: "fchmodat", Op: core.OpChmod, Target: byAt},
-	{Groups: metadata, Syscall: "fchmodat2", Op: core.OpChmod, Target: byAt, Flags: Fourth},
+//
+// It is a function so that a launch, which needs only the generated filter, does
+// not pay for building it.
+func Rules() []Rule {
+	return []Rule{
+		// Metadata, which no version of Landlock judges.
+		{Groups: metadata, Syscall: "chmod", Op: core.OpChmod, Target: byPath},
+		{Groups: metadata, Syscall: "fchmod", Op: core.OpChmod, Target: byFD},
+		{Groups: metadata, Syscall: "fchmodat", Op: core.OpChmod, Target: byAt},
+		{Groups: metadata, Syscall: "fchmodat2", Op: core.OpChmod, Target: byAt, Flags: Fourth},
 
-	{Groups: metadata, Syscall: "chown", Op: core.OpChown, Target: byPath},
-	{Groups: metadata, Syscall: "lchown", Op: core.OpChown, Target: byLink},
-	{Groups: metadata, Syscall: "fchown", Op: core.OpChown, Target: byFD},
-	{Groups: metadata, Syscall: "fchownat", Op: core.OpChown, Target: byAt, Flags: Fifth},
+		{Groups: metadata, Syscall: "chown", Op: core.OpChown, Target: byPath},
+		{Groups: metadata, Syscall: "lchown", Op: core.OpChown, Target: byLink},
+		{Groups: metadata, Syscall: "fchown", Op: core.OpChown, Target: byFD},
+		{Groups: metadata, Syscall: "fchownat", Op: core.OpChown, Target: byAt, Flags: Fifth},
 
-	{Groups: metadata, Syscall: "utime", Op: core.OpTimes, Target: byPath, Memory: []Operand{{Arg: Second, Size: 16}}},
-	{Groups: metadata, Syscall: "utimes", Op: core.OpTimes, Target: byPath, Memory: []Operand{{Arg: Second, Size: twoTimes}}},
-	{Groups: metadata, Syscall: "futimesat", Op: core.OpTimes, Target: byAtOrNull, Memory: []Operand{{Arg: Third, Size: twoTimes}}},
-	{Groups: metadata, Syscall: "utimensat", Op: core.OpTimes, Target: byAtOrNull, Flags: Fourth, Memory: []Operand{{Arg: Third, Size: twoTimes}}},
+		{Groups: metadata, Syscall: "utime", Op: core.OpTimes, Target: byPath, Memory: []Operand{{Arg: Second, Size: 16}}},
+		{Groups: metadata, Syscall: "utimes", Op: core.OpTimes, Target: byPath, Memory: []Operand{{Arg: Second, Size: twoTimes}}},
+		{Groups: metadata, Syscall: "futimesat", Op: core.OpTimes, Target: byAtOrNull, Memory: []Operand{{Arg: Third, Size: twoTimes}}},
+		{Groups: metadata, Syscall: "utimensat", Op: core.OpTimes, Target: byAtOrNull, Flags: Fourth, Memory: []Operand{{Arg: Third, Size: twoTimes}}},
 
-	{Groups: metadata, Syscall: "setxattr", Op: core.OpXattr, Target: byPath, Memory: xattrNameAndValue},
-	{Groups: metadata, Syscall: "lsetxattr", Op: core.OpXattr, Target: byLink, Memory: xattrNameAndValue},
-	{Groups: metadata, Syscall: "fsetxattr", Op: core.OpXattr, Target: byFD, Memory: xattrNameAndValue},
-	{Groups: metadata, Syscall: "setxattrat", Op: core.OpXattr, Target: byAtOrEmpty, Flags: Third, Memory: []Operand{
-		{Arg: Fourth, XattrName: true},
-		{Arg: Fifth, SizeArg: Sixth, Pointers: []Pointer{{AddressAt: 0, SizeAt: 8}}}, // struct xattr_args
-	}},
-	{Groups: metadata, Syscall: "removexattr", Op: core.OpXattr, Target: byPath, Memory: xattrName},
-	{Groups: metadata, Syscall: "lremovexattr", Op: core.OpXattr, Target: byLink, Memory: xattrName},
-	{Groups: metadata, Syscall: "fremovexattr", Op: core.OpXattr, Target: byFD, Memory: xattrName},
-	{Groups: metadata, Syscall: "removexattrat", Op: core.OpXattr, Target: byAtOrEmptyEver, Flags: Third, Memory: []Operand{{Arg: Fourth, XattrName: true}}},
+		{Groups: metadata, Syscall: "setxattr", Op: core.OpXattr, Target: byPath, Memory: xattrNameAndValue},
+		{Groups: metadata, Syscall: "lsetxattr", Op: core.OpXattr, Target: byLink, Memory: xattrNameAndValue},
+		{Groups: metadata, Syscall: "fsetxattr", Op: core.OpXattr, Target: byFD, Memory: xattrNameAndValue},
+		{Groups: metadata, Syscall: "setxattrat", Op: core.OpXattr, Target: byAtOrEmpty, Flags: Third, Memory: []Operand{
+			{Arg: Fourth, XattrName: true},
+			{Arg: Fifth, SizeArg: Sixth, Pointers: []Pointer{{AddressAt: 0, SizeAt: 8}}}, // struct xattr_args
+		}},
+		{Groups: metadata, Syscall: "removexattr", Op: core.OpXattr, Target: byPath, Memory: xattrName},
+		{Groups: metadata, Syscall: "lremovexattr", Op: core.OpXattr, Target: byLink, Memory: xattrName},
+		{Groups: metadata, Syscall: "fremovexattr", Op: core.OpXattr, Target: byFD, Memory: xattrName},
+		{Groups: metadata, Syscall: "removexattrat", Op: core.OpXattr, Target: byAtOrEmptyEver, Flags: Third, Memory: []Operand{{Arg: Fourth, XattrName: true}}},
 
-	{Groups: metadata, Syscall: "file_setattr", Op: core.OpFlags, Target: byAtOrEmpty, Flags: Fifth, Memory: []Operand{{Arg: Third, SizeArg: Fourth}}},
+		{Groups: metadata, Syscall: "file_setattr", Op: core.OpFlags, Target: byAtOrEmpty, Flags: Fifth, Memory: []Operand{{Arg: Third, SizeArg: Fourth}}},
 
-	// The forms that only 32-bit programs have.
-	{Groups: Metadata, Syscall: "chown32", Errno: unix.EACCES},
-	{Groups: Metadata, Syscall: "lchown32", Errno: unix.EACCES},
-	{Groups: Metadata, Syscall: "fchown32", Errno: unix.EACCES},
-	{Groups: Metadata, Syscall: "utimensat_time64", Errno: unix.EACCES},
+		// The forms that only 32-bit programs have.
+		{Groups: Metadata, Syscall: "chown32", Errno: unix.EACCES},
+		{Groups: Metadata, Syscall: "lchown32", Errno: unix.EACCES},
+		{Groups: Metadata, Syscall: "fchown32", Errno: unix.EACCES},
+		{Groups: Metadata, Syscall: "utimensat_time64", Errno: unix.EACCES},
 
-	// Ioctls that change a file through a descriptor that is open only for reading.
-	// Those that need one open for writing are not here, because Landlock judged
-	// that open: cloning, and F2FS's compress, decompress and set-compress-option.
-	fileIoctl(unix.FS_IOC_SETFLAGS, 4), // it reads an int, whatever its number says
-	fileIoctl(fsIoc32SetFlags, 4),
-	fileIoctl(fsIocSetVersion, 4),
-	fileIoctl(fsIoc32SetVersion, 4),
-	fileIoctl(fsIocFSSetXattr, 28),
-	fileIoctl(unix.FS_IOC_SET_ENCRYPTION_POLICY, 24),
-	fileIoctl(unix.FS_IOC_ENABLE_VERITY, 128, Pointer{AddressAt: 16, SizeAt: 12}, Pointer{AddressAt: 32, SizeAt: 24}), // salt, signature
-	fileIoctl(ext4IocSetVersion, 4),
-	fileIoctl(ext4Ioc32SetVersion, 4),
-	fileIoctl(ext4IocMigrate, 0),
-	fileIoctl(fatIoctlSetAttributes, 4),
-	fileIoctl(f2fsIocSetPinFile, 4),
-	fileIoctl(btrfsIocSubvolSetFlags, 8),
-	fileIoctl(btrfsIocDefrag, 0), // it reads nothing, whatever its number says
-	fileIoctl(btrfsIocDefragRange, 48),
+		// Ioctls that change a file through a descriptor that is open only for reading.
+		// Those that need one open for writing are not here, because Landlock judged
+		// that open: cloning, and F2FS's compress, decompress and set-compress-option.
+		fileIoctl(4, unix.FS_IOC_SETFLAGS, fsIoc32SetFlags), // both read an int, whatever their numbers say
+		fileIoctl(4, fsIocSetVersion, fsIoc32SetVersion, ext4IocSetVersion, ext4Ioc32SetVersion),
+		fileIoctl(4, fatIoctlSetAttributes, f2fsIocSetPinFile),
+		fileIoctl(28, fsIocFSSetXattr),
+		fileIoctl(24, unix.FS_IOC_SET_ENCRYPTION_POLICY),
+		fileIoctl(8, btrfsIocSubvolSetFlags),
+		fileIoctl(48, btrfsIocDefragRange),
+		fileIoctl(0, ext4IocMigrate, btrfsIocDefrag), // both read nothing
+		{Groups: metadata, Syscall: "ioctl", When: isCommand(unix.FS_IOC_ENABLE_VERITY), Op: core.OpFlags, Target: byFD, Memory: []Operand{
+			{Arg: Third, Size: 128, Pointers: []Pointer{{AddressAt: 16, SizeAt: 12}, {AddressAt: 32, SizeAt: 24}}}, // its salt and signature
+		}},
+		refusedIoctl(subvolumeIoctls...),
+		refusedIoctl(unrepeatableIoctls...),
+		refusedIoctl(fileSystemIoctls...),
 
-	// These change the file system, or files other than the one that they are given.
-	refusedIoctl(fsIocSetFSLabel),
-	refusedIoctl(btrfsIocSubvolCreate),
-	refusedIoctl(btrfsIocSubvolCreateV2),
-	refusedIoctl(btrfsIocSnapCreate),
-	refusedIoctl(btrfsIocSnapCreateV2),
-	refusedIoctl(btrfsIocSnapDestroy),
-	refusedIoctl(btrfsIocSnapDestroyV2),
-	refusedIoctl(btrfsIocSetReceivedSubvol),
-	refusedIoctl(btrfsIocSetReceivedSubvol32),
-	// These write a result into the caller's memory, which the guard never does.
-	refusedIoctl(f2fsIocReleaseCompressBlocks),
-	refusedIoctl(f2fsIocReserveCompressBlocks),
-	refusedIoctl(f2fsIocDefragment),
-	// This makes the next commit replace the file's data. It belongs to the
-	// caller's own open file, and older kernels take one that is only for reading.
-	refusedIoctl(f2fsIocStartAtomicReplace),
+		// io_uring sets xattrs where no filter sees it.
+		{Groups: Metadata, Syscall: "io_uring_setup", Errno: unix.ENOSYS},
+		{Groups: Metadata, Syscall: "io_uring_enter", Errno: unix.ENOSYS},
+		{Groups: Metadata, Syscall: "io_uring_register", Errno: unix.ENOSYS},
 
-	// io_uring sets xattrs where no filter sees it.
-	{Groups: Metadata, Syscall: "io_uring_setup", Errno: unix.ENOSYS},
-	{Groups: Metadata, Syscall: "io_uring_enter", Errno: unix.ENOSYS},
-	{Groups: Metadata, Syscall: "io_uring_register", Errno: unix.ENOSYS},
+		// Once the guard is gone, a listener of the command's own could let calls through.
+		{Groups: Metadata, Syscall: "seccomp", When: Condition{Arg: Second, Mask: unix.SECCOMP_FILTER_FLAG_NEW_LISTENER}, Errno: unix.EBUSY},
 
-	// Once the guard is gone, a listener of the command's own could let calls through.
-	{Groups: Metadata, Syscall: "seccomp", When: Condition{Arg: Second, Mask: unix.SECCOMP_FILTER_FLAG_NEW_LISTENER}, Errno: unix.EBUSY},
+		// Landlock refuses mount(2), but not these ways for root to change a mount's options.
+		{Groups: Metadata | Mounts, Syscall: "mount_setattr", Errno: unix.EPERM},
+		{Groups: Metadata | Mounts, Syscall: "open_tree_attr", Errno: unix.EPERM},
+		{Groups: Metadata | Mounts, Syscall: "fspick", Errno: unix.EPERM},
 
-	// Landlock refuses mount(2), but not these ways for root to change a mount's options.
-	{Groups: Metadata | Mounts, Syscall: "mount_setattr", Errno: unix.EPERM},
-	{Groups: Metadata | Mounts, Syscall: "open_tree_attr", Errno: unix.EPERM},
-	{Groups: Metadata | Mounts, Syscall: "fspick", Errno: unix.EPERM},
+		// Ways for root to reach a file, or its file system, other than through a read-only mount.
+		{Groups: Mounts, Syscall: "fsopen", Errno: unix.EPERM},
+		{Groups: Mounts, Syscall: "fsmount", Errno: unix.EPERM},
+		{Groups: Mounts, Syscall: "open_tree", When: Condition{Arg: Third, Mask: unix.OPEN_TREE_CLONE}, Errno: unix.EPERM},
+		{Groups: Mounts, Syscall: "open_by_handle_at", Errno: unix.EPERM},
+		{Groups: Mounts, Syscall: "setns", Errno: unix.EPERM},
+		{Groups: Mounts, Syscall: "ioctl", When: isCommand(fileSystemIoctls...), Errno: unix.EPERM},
 
-	// Landlock below ABI 3 misses truncation by name, and by an open that does not ask to write.
-	{Groups: Truncate, Syscall: "truncate", Op: core.OpTruncate, Target: byPath},
-	{Groups: Truncate, Syscall: "open", When: truncatesWithoutWriting(Second), Op: core.OpTruncate, Target: byPath, Flags: Second},
-	{Groups: Truncate, Syscall: "openat", When: truncatesWithoutWriting(Third), Op: core.OpTruncate, Target: byAt, Flags: Third},
-	{Groups: Truncate, Syscall: "open_by_handle_at", When: truncatesWithoutWriting(Third), Errno: unix.EACCES},
-	{Groups: Truncate, Syscall: "truncate64", Errno: unix.EACCES}, // 32-bit only
-	{Groups: Truncate, Syscall: "openat2", Errno: unix.ENOSYS},    // its flags are in memory, which a filter cannot read
+		// Landlock below ABI 3 misses truncation by name, and by an open that does not ask to write.
+		{Groups: Truncate, Syscall: "truncate", Op: core.OpTruncate, Target: byPath},
+		{Groups: Truncate, Syscall: "open", When: truncatesWithoutWriting(Second), Op: core.OpTruncate, Target: byPath, Flags: Second},
+		{Groups: Truncate, Syscall: "openat", When: truncatesWithoutWriting(Third), Op: core.OpTruncate, Target: byAt, Flags: Third},
+		{Groups: Truncate, Syscall: "open_by_handle_at", When: truncatesWithoutWriting(Third), Errno: unix.EACCES},
+		{Groups: Truncate, Syscall: "truncate64", Errno: unix.EACCES}, // 32-bit only
+		{Groups: Truncate, Syscall: "openat2", Errno: unix.ENOSYS},    // its flags are in memory, which a filter cannot read
 
-	// Changes that Landlock judges. They are stopped only to be reported on.
-	{Groups: Watch, Syscall: "open", When: mayChange(Second), Op: core.OpWrite, Target: byPath, Flags: Second},
-	{Groups: Watch, Syscall: "openat", When: mayChange(Third), Op: core.OpWrite, Target: byAt, Flags: Third},
-	{Groups: Watch, Syscall: "openat2", Op: core.OpWrite, Target: byAt},
-	{Groups: Watch, Syscall: "creat", Op: core.OpWrite, Target: byPath},
-	{Groups: Watch, Syscall: "truncate", Op: core.OpTruncate, Target: byPath},
+		// Changes that Landlock judges. They are stopped only to be reported on.
+		{Groups: Watch, Syscall: "open", When: mayChange(Second), Op: core.OpWrite, Target: byPath, Flags: Second},
+		{Groups: Watch, Syscall: "openat", When: mayChange(Third), Op: core.OpWrite, Target: byAt, Flags: Third},
+		{Groups: Watch, Syscall: "openat2", Op: core.OpWrite, Target: byAt},
+		{Groups: Watch, Syscall: "creat", Op: core.OpWrite, Target: byPath},
+		{Groups: Watch, Syscall: "truncate", Op: core.OpTruncate, Target: byPath},
 
-	{Groups: Watch, Syscall: "mkdir", Op: core.OpMkdir, Target: File{Path: First}},
-	{Groups: Watch, Syscall: "mkdirat", Op: core.OpMkdir, Target: File{FD: First, Path: Second}},
-	{Groups: Watch, Syscall: "mknod", Op: core.OpCreate, Target: File{Path: First}},
-	{Groups: Watch, Syscall: "mknodat", Op: core.OpCreate, Target: File{FD: First, Path: Second}},
-	{Groups: Watch, Syscall: "symlink", Op: core.OpCreate, Target: File{Path: Second}},
-	{Groups: Watch, Syscall: "symlinkat", Op: core.OpCreate, Target: File{FD: Second, Path: Third}},
-	{Groups: Watch, Syscall: "bind", Op: core.OpCreate}, // its path is in a socket address
+		{Groups: Watch, Syscall: "mkdir", Op: core.OpMkdir, Target: File{Path: First}},
+		{Groups: Watch, Syscall: "mkdirat", Op: core.OpMkdir, Target: File{FD: First, Path: Second}},
+		{Groups: Watch, Syscall: "mknod", Op: core.OpCreate, Target: File{Path: First}},
+		{Groups: Watch, Syscall: "mknodat", Op: core.OpCreate, Target: File{FD: First, Path: Second}},
+		{Groups: Watch, Syscall: "symlink", Op: core.OpCreate, Target: File{Path: Second}},
+		{Groups: Watch, Syscall: "symlinkat", Op: core.OpCreate, Target: File{FD: Second, Path: Third}},
+		{Groups: Watch, Syscall: "bind", Op: core.OpCreate}, // its path is in a socket address
 
-	{Groups: Watch, Syscall: "unlink", Op: core.OpRemove, Target: File{Path: First}},
-	{Groups: Watch, Syscall: "unlinkat", Op: core.OpRemove, Target: File{FD: First, Path: Second}},
-	{Groups: Watch, Syscall: "rmdir", Op: core.OpRemove, Target: File{Path: First}},
+		{Groups: Watch, Syscall: "unlink", Op: core.OpRemove, Target: File{Path: First}},
+		{Groups: Watch, Syscall: "unlinkat", Op: core.OpRemove, Target: File{FD: First, Path: Second}},
+		{Groups: Watch, Syscall: "rmdir", Op: core.OpRemove, Target: File{Path: First}},
 
-	{Groups: Watch, Syscall: "rename", Op: core.OpRename, Source: byPath, Target: File{Path: Second}},
-	{Groups: Watch, Syscall: "renameat", Op: core.OpRename, Source: byAt, Target: File{FD: Third, Path: Fourth}},
-	{Groups: Watch, Syscall: "renameat2", Op: core.OpRename, Source: byAt, Target: File{FD: Third, Path: Fourth}, Flags: Fifth},
-	{Groups: Watch, Syscall: "link", Op: core.OpLink, Source: byPath, Target: File{Path: Second}},
-	{Groups: Watch, Syscall: "linkat", Op: core.OpLink, Source: byAt, Target: File{FD: Third, Path: Fourth}, Flags: Fifth},
+		{Groups: Watch, Syscall: "rename", Op: core.OpRename, Source: byPath, Target: File{Path: Second}},
+		{Groups: Watch, Syscall: "renameat", Op: core.OpRename, Source: byAt, Target: File{FD: Third, Path: Fourth}},
+		{Groups: Watch, Syscall: "renameat2", Op: core.OpRename, Source: byAt, Target: File{FD: Third, Path: Fourth}, Flags: Fifth},
+		{Groups: Watch, Syscall: "link", Op: core.OpLink, Source: byPath, Target: File{Path: Second}},
+		{Groups: Watch, Syscall: "linkat", Op: core.OpLink, Source: byAt, Target: File{FD: Third, Path: Fourth}, Flags: Fifth},
 
-	{Groups: Watch, Syscall: "mount", Op: core.OpMount, Target: File{Path: Second}},
-	{Groups: Watch, Syscall: "umount2", Op: core.OpMount, Target: File{Path: First}},
-	{Groups: Watch, Syscall: "move_mount", Op: core.OpMount, Target: File{FD: Third, Path: Fourth}},
-	{Groups: Watch, Syscall: "pivot_root", Op: core.OpMount, Target: File{Path: First}},
+		{Groups: Watch, Syscall: "mount", Op: core.OpMount, Target: File{Path: Second}},
+		{Groups: Watch, Syscall: "umount2", Op: core.OpMount, Target: File{Path: First}},
+		{Groups: Watch, Syscall: "move_mount", Op: core.OpMount, Target: File{FD: Third, Path: Fourth}},
+		{Groups: Watch, Syscall: "pivot_root", Op: core.OpMount, Target: File{Path: First}},
+	}
 }
 
 // The usual ways to name a file.
@@ -177,55 +171,3 @@ func truncatesWithoutWriting(flags Arg) Condition {
 func mayChange(flags Arg) Condition {
 	return Condition{Arg: flags, Mask: unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC}
 }
-
-// fileIoctl is the rule for an ioctl that changes only its own file, and reads
-// size bytes of the caller's memory.
-func fileIoctl(command uint32, size int, pointers ...Pointer) Rule {
-	return Rule{
-		Groups: metadata, Syscall: "ioctl", When: isCommand(command), Op: core.OpFlags, Target: byFD,
-		Memory: []Operand{{Arg: Third, Size: size, Pointers: pointers}},
-	}
-}
-
-// refusedIoctl is the rule for an ioctl that the guard reports and never makes.
-func refusedIoctl(command uint32) Rule {
-	return Rule{Groups: metadata, Syscall: "ioctl", When: isCommand(command), Op: core.OpFlags, Target: byFD, ReachesFurther: true}
-}
-
-func isCommand(command uint32) Condition {
-	const allBits = 1<<32 - 1
-	return Condition{Arg: Second, Mask: allBits, OneOf: []uint32{command}}
-}
-
-// The ioctls that x/sys has no name for. Each has the name of the kernel's macro.
-const (
-	fsIoc32SetFlags   = 0x40046602
-	fsIocSetVersion   = 0x40087602
-	fsIoc32SetVersion = 0x40047602
-	fsIocFSSetXattr   = 0x401c5820
-	fsIocSetFSLabel   = 0x41009432
-
-	ext4IocSetVersion   = 0x40086604
-	ext4Ioc32SetVersion = 0x40046604
-	ext4IocMigrate      = 0x00006609
-
-	fatIoctlSetAttributes = 0x40047211
-
-	f2fsIocDefragment            = 0xc010f508
-	f2fsIocSetPinFile            = 0x4004f50d
-	f2fsIocReleaseCompressBlocks = 0x8008f512
-	f2fsIocReserveCompressBlocks = 0x8008f513
-	f2fsIocStartAtomicReplace    = 0x0000f519
-
-	btrfsIocSnapCreate          = 0x50009401
-	btrfsIocDefrag              = 0x50009402
-	btrfsIocSubvolCreate        = 0x5000940e
-	btrfsIocSnapDestroy         = 0x5000940f
-	btrfsIocDefragRange         = 0x40309410
-	btrfsIocSnapCreateV2        = 0x50009417
-	btrfsIocSubvolCreateV2      = 0x50009418
-	btrfsIocSubvolSetFlags      = 0x4008941a
-	btrfsIocSetReceivedSubvol   = 0xc0c89425
-	btrfsIocSetReceivedSubvol32 = 0xc0c09425
-	btrfsIocSnapDestroyV2       = 0x5000943f
-)

@@ -50,6 +50,7 @@ func TestGeneratedFilterIsCurrent(t *testing.T) {
 var (
 	metadataFamily = regexp.MustCompile(`chmod|chown|utime|(set|remove)xattr|^file_setattr$`)
 	mountFamily    = regexp.MustCompile(`^(mount_setattr|fspick|open_tree_attr)$`)
+	detourFamily   = regexp.MustCompile(`^(fsopen|fsmount|open_by_handle_at|setns)$`)
 	watchedFamily  = regexp.MustCompile(`^(creat|openat2|truncate|bind|rmdir|(mkdir|mknod|(sym|un)?link|rename)(at2?)?|mount|umount2|move_mount|pivot_root)$`)
 	openFlagsArg   = map[string]int{"open": 1, "openat": 2, "open_by_handle_at": 2}
 )
@@ -72,12 +73,14 @@ func expected(rules table, groups []string, p probe) uint32 {
 	if !native {
 		guarded = fail(unix.EACCES)
 	}
-	changesMetadata := metadataFamily.MatchString(p.name) || p.name == "ioctl" && slices.Contains(ioctls(rules), uint32(p.args[1]))
+	changesMetadata := metadataFamily.MatchString(p.name) || p.name == "ioctl" && slices.Contains(ioctls(rules, "Metadata"), uint32(p.args[1]))
 	arg, opens := openFlagsArg[p.name]
 	flags := p.args[arg]
 	mode := flags & unix.O_ACCMODE
 	onlyTruncates := opens && flags&(unix.O_TRUNC|unix.O_PATH) == unix.O_TRUNC && (mode == unix.O_RDONLY || mode == unix.O_ACCMODE)
 	writes := opens && p.name != "open_by_handle_at" && flags&(unix.O_ACCMODE|unix.O_CREAT|unix.O_TRUNC) != 0
+	avoidsMounts := detourFamily.MatchString(p.name) || p.name == "open_tree" && p.args[2]&unix.OPEN_TREE_CLONE != 0 ||
+		p.name == "ioctl" && slices.Contains(ioctls(rules, "Mounts"), uint32(p.args[1]))
 	guardsMounts := has("Metadata") || has("Mounts")
 
 	switch {
@@ -97,6 +100,8 @@ func expected(rules table, groups []string, p probe) uint32 {
 		return fail(unix.EACCES)
 	case has("Truncate") && (onlyTruncates || strings.HasPrefix(p.name, "truncate")):
 		return guarded
+	case has("Mounts") && avoidsMounts:
+		return fail(unix.EPERM)
 	case has("Watch") && native && (writes || watchedFamily.MatchString(p.name)):
 		return unix.SECCOMP_RET_USER_NOTIF
 	case has("WatchMetadata") && native && changesMetadata:
@@ -106,10 +111,11 @@ func expected(rules table, groups []string, p probe) uint32 {
 	}
 }
 
-// ioctls returns the commands that the Metadata group stops.
-func ioctls(rules table) []uint32 {
+// ioctls returns the commands that a group stops.
+func ioctls(rules table, name string) []uint32 {
 	var commands []uint32
-	for _, r := range rules.Groups[0].Rules {
+	index := slices.IndexFunc(rules.Groups, func(g group) bool { return g.Name == name })
+	for _, r := range rules.Groups[index].Rules {
 		if r.Syscall == "ioctl" {
 			commands = append(commands, r.When.OneOf...)
 		}
@@ -121,7 +127,7 @@ func TestEverySyscallNumberInAnInterpreter(t *testing.T) {
 	rules := theTable(t)
 	selections := [][]string{
 		{"Metadata"}, {"Metadata", "Truncate"}, {"Metadata", "Watch"}, {"Metadata", "Truncate", "Watch"}, {"Watch"},
-		{"Mounts"}, {"Mounts", "Watch", "WatchMetadata"},
+		{"Mounts"}, {"Metadata", "Truncate", "Mounts", "Watch"}, {"Mounts", "Watch", "WatchMetadata"},
 	}
 	for _, m := range machines {
 		for _, groups := range selections {
@@ -190,7 +196,7 @@ func valuesFor(rules table, name string) []uint64 {
 		values = append(values, mode, mode|unix.O_TRUNC, mode|unix.O_CREAT, mode|unix.O_TRUNC|unix.O_PATH,
 			mode|unix.O_TRUNC|1<<40, mode|unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
 	}
-	for _, command := range ioctls(rules) {
+	for _, command := range ioctls(rules, "Metadata") {
 		values = append(values, uint64(command), uint64(command)|0xdead<<32, uint64(command)<<32, uint64(command)^1<<16)
 	}
 	return values

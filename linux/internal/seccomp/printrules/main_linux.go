@@ -39,7 +39,7 @@ func newGroup(name string, traps seccomp.Traps) group {
 		Guarded:           traps&seccomp.Watched == 0,
 		RefusesUnreviewed: traps&(seccomp.Metadata|seccomp.Mounts) != 0,
 	}
-	for _, rule := range seccomp.Rules {
+	for _, rule := range seccomp.Rules() {
 		if rule.Groups&traps != 0 {
 			g.Rules = append(g.Rules, rule)
 		}
