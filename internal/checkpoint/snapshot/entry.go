@@ -1,0 +1,106 @@
+// Package snapshot records the state of some directory trees, and reads it back.
+//
+// A snapshot is itself a tree. Each directory has a listing, which is stored as
+// a blob like any file's contents, so a directory that did not change is shared
+// with the snapshot before. The top listing has one entry for each area that
+// was saved, named by its absolute path.
+package snapshot
+
+import (
+	"github.com/contain/contain/internal/checkpoint/nofollow"
+	"github.com/contain/contain/internal/checkpoint/pack"
+)
+
+// A Reason says why an entry's contents were not saved.
+type Reason uint8
+
+// The reasons. Their numbers are part of the stored format.
+const (
+	Saved Reason = iota
+	IgnoredDirectory
+	LargeIgnoredFile
+	MountPoint
+	Unreadable
+	PastLimit
+	OtherCheckout
+)
+
+// String describes the entry, as in "an ignored directory".
+func (r Reason) String() string {
+	switch r {
+	case IgnoredDirectory:
+		return "an ignored directory"
+	case LargeIgnoredFile:
+		return "a large ignored file"
+	case MountPoint:
+		return "a mount point"
+	case Unreadable:
+		return "unreadable"
+	case PastLimit:
+		return "past the size limit"
+	case OtherCheckout:
+		return "a checkout of its own"
+	}
+	return ""
+}
+
+// Marks are facts that a scan noticed about a file.
+type Marks uint8
+
+// The marks. Their values are part of the stored format.
+const (
+	// Recent is a file that changed just before it was read. It could change
+	// again and keep its timestamps, so the next scan must read it anew.
+	Recent Marks = 1 << iota
+	// Unsettled is a file that kept changing while it was read.
+	Unsettled
+	// MovedIn is a file that is older than the run, but was not at this path.
+	MovedIn
+)
+
+// An Entry is a file, a directory or a symlink at one moment. The zero Entry
+// stands for one that does not exist.
+type Entry struct {
+	Name              string
+	Type              nofollow.Type
+	Unsaved           Reason
+	Marks             Marks
+	Mode, UID, GID    uint32
+	Size              int64
+	Modified, Changed int64
+	Inode             uint64
+	Hash              pack.Hash // of a file's contents, or a directory's listing
+	Target            string    // of a symlink
+}
+
+// Top returns the entry for the whole snapshot that has this hash.
+func Top(hash pack.Hash) Entry { return Entry{Type: nofollow.Directory, Hash: hash} }
+
+// Exists reports whether anything was there.
+func (e Entry) Exists() bool { return e.Type != nofollow.Absent }
+
+// IsDir reports whether e is a directory whose entries were saved.
+func (e Entry) IsDir() bool { return e.Type == nofollow.Directory && e.Unsaved == Saved }
+
+// IsFile reports whether e is a regular file whose contents were saved.
+func (e Entry) IsFile() bool { return e.Type == nofollow.Regular && e.Unsaved == Saved }
+
+// Same reports whether two entries have one type, mode and content. It does not
+// look inside directories. Unsaved files can only be compared by size and time.
+func Same(a, b Entry) bool {
+	switch {
+	case a.Type != b.Type || a.Mode != b.Mode:
+		return false
+	case a.Type == nofollow.Symlink:
+		return a.Target == b.Target
+	case a.IsFile() && b.IsFile():
+		return a.Hash == b.Hash
+	case a.Type == nofollow.Regular:
+		return a.Size == b.Size && a.Modified == b.Modified
+	}
+	return true
+}
+
+// Identical is [Same], and says too that nothing inside a directory differs.
+// A false result proves nothing: a timestamp inside is enough to cause it.
+func Identical(a, b Entry) bool { return Same(a, b) && a.Hash == b.Hash }
