@@ -21,6 +21,7 @@
 package linux
 
 import (
+	"errors"
 	"time"
 
 	"github.com/contain/contain/core"
@@ -64,6 +65,10 @@ type Options struct {
 	// Grace is the time from SIGTERM to SIGKILL for both, as in [Tree.End].
 	Grace time.Duration
 }
+
+// ErrNotEnded means that some processes of a run could not be found or ended.
+// [Supervise] still returns the command's status with it.
+var ErrNotEnded = errors.New("some of the command's processes may still be running")
 
 // A Process is one that was ended.
 type Process struct {

@@ -95,6 +95,9 @@ func (b *boundary) runJob(job keeper.Job, o Options) (syscall.WaitStatus, error)
 		}
 		return 0, b.explain(failure)
 	}
+	if result.EndErr != nil {
+		err = fmt.Errorf("%w: %w", ErrNotEnded, result.EndErr)
+	}
 	if result.TimedOut {
 		return result.Status, errors.Join(timeoutError(o.Timeout), err)
 	}
@@ -108,7 +111,7 @@ func (b *boundary) runJob(job keeper.Job, o Options) (syscall.WaitStatus, error)
 type timeoutError time.Duration
 
 func (e timeoutError) Error() string {
-	return fmt.Sprintf("the command timed out after %v, and was ended with all that it started", time.Duration(e))
+	return fmt.Sprintf("the command timed out after %v", time.Duration(e))
 }
 
 func (timeoutError) Unwrap() error { return context.DeadlineExceeded }

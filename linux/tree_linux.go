@@ -67,10 +67,10 @@ func (t *Tree) serve() {
 // returns as soon as none is left, with those that it signalled. It signals no
 // other process, and may be called after cmd.Wait too, to end survivors.
 //
-// It needs /proc. After an error, some of the processes may be running still.
+// It needs /proc. If some may be left, the error matches [ErrNotEnded].
 func (t *Tree) End(grace time.Duration) (ended []Process, err error) {
 	if t.trackErr != nil {
-		return nil, fmt.Errorf("cannot look for the command's processes: %w", t.trackErr)
+		return nil, fmt.Errorf("%w: %w", ErrNotEnded, t.trackErr)
 	}
 	done := make(chan struct{})
 	request := func() {
@@ -82,7 +82,10 @@ func (t *Tree) End(grace time.Duration) (ended []Process, err error) {
 	select {
 	case t.requests <- request:
 		<-done
-		return ended, err
+		if err != nil {
+			return ended, fmt.Errorf("%w: %w", ErrNotEnded, err)
+		}
+		return ended, nil
 	case <-t.closed:
 		return nil, errors.New("the tree is closed")
 	}

@@ -63,7 +63,7 @@ type Options struct {
 
 	// Timeout, if set, ends the run as a context's deadline would. Grace is how
 	// long the run's processes have between SIGTERM and SIGKILL when it is ended;
-	// zero means a few seconds.
+	// zero means five seconds.
 	Timeout time.Duration
 	Grace   time.Duration
 

@@ -22,7 +22,10 @@ type Process struct {
 // could not be executed; any other error, that the run was refused or the
 // boundary could not be set up.
 //
-// When ctx ends, the command is killed, with its process group if it leads one.
+// When ctx ends or Options.Timeout passes, the command and all that it has
+// spawned get SIGTERM, and SIGKILL after Options.Grace. Wait then returns, whoever
+// holds the command's pipes. On macOS, and for a command that is not contained,
+// a process that has lost its parent can be missed.
 func Start(ctx context.Context, cmd *exec.Cmd, o Options) (*Process, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -43,5 +46,6 @@ func Start(ctx context.Context, cmd *exec.Cmd, o Options) (*Process, error) {
 
 // Wait waits for the command, removes its scratch directory and checks its
 // declarations again. The provider's own failure is an [exec.ExitError]. If
-// the context ended the command, the error also matches the context's cause.
+// the context ended the command, the error matches the context's cause, even if
+// the command then exited 0. After a timeout it matches [context.DeadlineExceeded].
 func (p *Process) Wait() error { return p.wait() }

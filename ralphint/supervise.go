@@ -12,8 +12,13 @@ import (
 // process's descriptors, directory and signals. Call it once, and pass the
 // status to [Exit]. main must begin with [MaybeRunHelper].
 //
-// Without a ContainmentRoot, this process becomes the command, so Supervise
-// returns only on failure and the declarations are not checked again.
+// A signal that comes while the run is being prepared waits for the command. Once
+// Supervise has returned, signals have their usual effect again. After a timeout
+// the error matches context.DeadlineExceeded.
+//
+// Without a ContainmentRoot, a Timeout or EndSurvivors, this process becomes the
+// command, so Supervise returns only on failure and the declarations are not
+// checked again.
 func Supervise(cmd *exec.Cmd, o Options) (status syscall.WaitStatus, err error) {
 	r, err := admit(cmd, o)
 	if err != nil {

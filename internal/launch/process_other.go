@@ -3,6 +3,7 @@
 package launch
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"syscall"
@@ -30,4 +31,16 @@ func replace(cmd *exec.Cmd) error {
 // Exit ends this process with the same code.
 func Exit(status syscall.WaitStatus) { os.Exit(status.ExitStatus()) }
 
-func catchSignals() (forward func(*os.Process), stop func()) { return func(*os.Process) {}, func() {} }
+// No signal can be relayed here, and no process stopped.
+const sigStop, sigContinue = syscall.Signal(0), syscall.Signal(0)
+
+var relayedSignals []os.Signal
+
+func wasTyped(os.Signal) bool { return false }
+
+func actOnLateSignal(os.Signal) {}
+
+func isBrokenPipe(err error) bool {
+	const brokenPipe, noData = syscall.Errno(109), syscall.Errno(232) // as Windows numbers them
+	return errors.Is(err, brokenPipe) || errors.Is(err, noData)
+}

@@ -3,10 +3,11 @@
 package launch
 
 import (
+	"errors"
 	"os"
 	"os/exec"
-	"os/signal"
 	"runtime"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -54,27 +55,25 @@ func exitPortably(status syscall.WaitStatus) {
 	os.Exit(128 + int(status.Signal()))
 }
 
-// catchSignals holds signals back until forward names the process that gets them.
-func catchSignals() (forward func(*os.Process), stop func()) {
-	signals := make(chan os.Signal, 8)
-	for _, sig := range []os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2} {
-		if !signal.Ignored(sig) {
-			signal.Notify(signals, sig)
-		}
-	}
-	forward = func(p *os.Process) {
-		for sig := range signals {
-			// A terminal sends these two to the command as well.
-			if sig != unix.SIGINT && sig != unix.SIGQUIT || !inForeground() {
-				_ = p.Signal(sig)
-			}
-		}
-	}
-	return forward, func() {
-		signal.Stop(signals)
-		close(signals)
+const sigStop, sigContinue = syscall.SIGSTOP, syscall.SIGCONT
+
+// relayedSignals are those that the portable supervisor passes on.
+var relayedSignals = []os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2}
+
+// wasTyped reports whether a terminal may have sent sig, and so sent it to the
+// command as well. Package os/signal does not say who the sender was.
+func wasTyped(sig os.Signal) bool {
+	return (sig == unix.SIGINT || sig == unix.SIGQUIT) && inForeground()
+}
+
+// actOnLateSignal sends this process an interrupt that it had held.
+func actOnLateSignal(sig os.Signal) {
+	if slices.Contains(interrupts, sig) {
+		_ = unix.Kill(os.Getpid(), sig.(syscall.Signal))
 	}
 }
+
+func isBrokenPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
 
 func inForeground() bool {
 	tty, err := os.Open("/dev/tty")

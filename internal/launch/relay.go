@@ -1,38 +1,50 @@
 package launch
 
 import (
+	"context"
 	"errors"
 	"os"
-	"os/exec"
-	"runtime"
+	"sync"
 	"syscall"
-
-	"github.com/contain/contain/core"
-	"github.com/contain/contain/linux"
 )
 
-// superviseInside runs cmd inside p in this process's stead, until it exits. ended is as for startInside.
-func superviseInside(p core.Policy, cmd *exec.Cmd, watch func(core.Refusal)) (status syscall.WaitStatus, ended func() error, err error) {
-	if runtime.GOOS == "linux" {
-		status, err = linux.Supervise(p, cmd, linux.Options{OnRefusal: watch})
-		if !errors.Is(err, errors.ErrUnsupported) || errors.Is(err, core.ErrContainmentUnavailable) {
-			return status, func() error { return nil }, err
-		}
-	}
-	return relay(p, cmd, watch)
-}
-
 // relay is the portable supervisor: it waits, and passes signals on.
-func relay(p core.Policy, cmd *exec.Cmd, watch func(core.Refusal)) (status syscall.WaitStatus, ended func() error, err error) {
-	forward, stop := catchSignals()
-	defer stop()
+func (r *run) relay() (status syscall.WaitStatus, err error) {
+	cmd, signals := r.cmd, r.hooks.hold.queue
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if ended, err = startInside(p, cmd, watch); err != nil {
-		return status, nil, err
+	wait, err := r.start(context.Background())
+	if err != nil {
+		return status, err
 	}
-	go forward(cmd.Process)
-	if err := cmd.Wait(); cmd.ProcessState == nil {
-		return status, nil, err
+	// The command may not have existed when these came, even from a terminal.
+	for len(signals) > 0 {
+		_ = cmd.Process.Signal(<-signals)
 	}
-	return cmd.ProcessState.Sys().(syscall.WaitStatus), ended, nil
+	ended := make(chan struct{})
+	var relaying sync.WaitGroup
+	relaying.Go(func() {
+		for {
+			select {
+			case sig := <-signals:
+				if !wasTyped(sig) {
+					_ = cmd.Process.Signal(sig)
+				}
+			case <-ended:
+				return
+			}
+		}
+	})
+	err = wait()
+	close(ended)
+	relaying.Wait()
+
+	if cmd.ProcessState == nil {
+		return status, err
+	}
+	status = cmd.ProcessState.Sys().(syscall.WaitStatus)
+	var timeout timeoutError
+	if errors.As(err, &timeout) {
+		return status, timeout
+	}
+	return status, nil
 }

@@ -4,49 +4,97 @@ package launch
 
 import (
 	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"syscall"
 	"testing"
+	"time"
 
-	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/plan"
 )
 
-// The relay is what macOS uses, so it is tried here too, in a process of its own.
-func TestMain(m *testing.M) {
-	if root := os.Getenv("RELAY_ROOT"); root != "" {
-		p, _ := core.NewPolicy(root)
-		status, _, err := relay(p, exec.Command("sh", "-c", `touch "$RELAY_ROOT/../outside"; echo ready; exec sleep 600`), nil)
-		if err != nil {
-			panic(err)
-		}
-		exitPortably(status)
+// actAsSupervisor runs a script under the relay, which is what macOS uses. The
+// arguments are the root, the timeout and the script.
+func actAsSupervisor(args []string) {
+	s := plan.Settings{Root: args[0], Timeout: must(time.ParseDuration(args[1]))}
+	cmd := exec.Command("/bin/sh", "-c", args[2], args[0])
+	status, err := supervise(cmd, s, Hooks{}, false)
+	if errors.Is(err, context.DeadlineExceeded) {
+		fmt.Println(err)
+		return
 	}
-	m.Run()
+	exitPortably(must(status, err))
+}
+
+func diedBy(cmd *exec.Cmd) syscall.Signal {
+	return cmd.ProcessState.Sys().(syscall.WaitStatus).Signal()
 }
 
 func TestRelayPassesASignalOnAndDiesByIt(t *testing.T) {
-	if !Available() && os.Getenv("CI") != "true" {
-		t.Skip("this machine cannot contain a command")
-	}
+	needContainment(t)
 	for _, sig := range []syscall.Signal{syscall.SIGTERM, syscall.SIGUSR1} {
-		root := t.TempDir()
-		cmd := exec.Command(os.Args[0])
-		cmd.Env = append(os.Environ(), "RELAY_ROOT="+root)
-		stdout, _ := cmd.StdoutPipe()
-		if err := cmd.Start(); err != nil {
-			t.Fatal(err)
-		}
-		if _, err := bufio.NewReader(stdout).ReadString('\n'); err != nil {
-			t.Fatal(err)
-		}
-		_ = cmd.Process.Signal(sig)
+		root := newRoot(t)
+		cmd := role("supervisor", root, "0", `touch "$0/../outside"; echo ready; exec sleep 600`)
+		stdout := bufio.NewReader(must(cmd.StdoutPipe()))
+		must(0, cmd.Start())
+		expectLine(t, stdout, "ready")
+		must(0, cmd.Process.Signal(sig))
 		_ = cmd.Wait()
-		if got := cmd.ProcessState.Sys().(syscall.WaitStatus).Signal(); got != sig {
+		if diedBy(cmd) != sig {
 			t.Errorf("got %v, want %v", cmd.ProcessState, sig)
 		}
 		if _, err := os.Stat(root + "/../outside"); err == nil {
 			t.Error("the command was not contained")
 		}
+	}
+}
+
+func TestRelayKeepsTheTimeout(t *testing.T) {
+	needContainment(t)
+	for _, root := range []string{newRoot(t), ""} {
+		cmd := role("supervisor", root, "50ms", "exec sleep 600")
+		stdout := bufio.NewReader(must(cmd.StdoutPipe()))
+		must(0, cmd.Start())
+		expectLine(t, stdout, "the command timed out after 50ms")
+		must(0, cmd.Wait())
+		if root != "" && len(scratchLeft(root)) > 0 {
+			t.Error("scratch was left")
+		}
+	}
+}
+
+// The command waits for input that never comes, so only the signal can end it.
+func TestRelayLosesNoSignalDuringALaunch(t *testing.T) {
+	needContainment(t)
+	root := newRoot(t)
+	spans := make([]time.Duration, 16)
+	inParallel(t, len(spans), func(i int) {
+		cmd := role("supervisor", root, "0", "exit")
+		must(0, cmd.Start())
+		began := time.Now()
+		must(0, cmd.Wait())
+		spans[i] = time.Since(began)
+	})
+	inParallel(t, times(2000, 16), func(i int) {
+		random := rand.New(rand.NewPCG(uint64(i), 1))
+		cmd := role("supervisor", root, "0", "read line")
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		input := must(cmd.StdinPipe())
+		defer input.Close()
+		must(0, cmd.Start())
+		time.Sleep(time.Duration(random.Int64N(int64(spans[i%len(spans)]))))
+		target := []int{cmd.Process.Pid, -cmd.Process.Pid}[random.IntN(2)]
+		must(0, syscall.Kill(target, syscall.SIGTERM))
+		var exit *exec.ExitError
+		if err := inTime(t, cmd.Wait); !errors.As(err, &exit) || diedBy(cmd) != syscall.SIGTERM {
+			t.Errorf("launch %d, signalled as %d: %v", i, target, err)
+		}
+	})
+	if left := scratchLeft(root); len(left) > 0 {
+		t.Errorf("%d scratch directories were left", len(left))
 	}
 }

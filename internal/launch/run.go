@@ -22,6 +22,8 @@ type Hooks struct {
 	Notice  func(string)
 	Refusal func(core.Refusal, advice.Fix) // setting it turns watching on
 	Ask     func(question string) bool     // for consent to a provider's set-up step
+
+	hold *hold // set by Supervise
 }
 
 // A run is the state that [Start] and [Supervise] share: all but the waiting.
@@ -112,7 +114,12 @@ func (r *run) makePlan() (err error) {
 		return err
 	}
 	offer := r.plan.Offer
-	if offer == nil || r.hooks.Ask == nil || !r.hooks.Ask(offer.Question) {
+	if offer == nil || r.hooks.Ask == nil {
+		return nil
+	}
+	var agreed bool
+	r.interruptible(func() { agreed = r.hooks.Ask(offer.Question) })
+	if !agreed {
 		return nil
 	}
 	if err := offer.Apply(); err != nil {
@@ -161,6 +168,7 @@ func (r *run) abort() { r.removeScratch() }
 func (r *run) finish() error {
 	if r.contained() {
 		r.removeScratch()
+		r.hooks.hold.release() // the rest may be interrupted
 		if err := r.ended(); err != nil {
 			r.notify("some refusals may be missing: " + err.Error())
 		}

@@ -1,12 +1,15 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os/exec"
+	"runtime"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/plan"
+	"github.com/contain/contain/linux"
 )
 
 // Start starts cmd as ralphint.Start documents. Call wait exactly once.
@@ -15,16 +18,13 @@ func Start(ctx context.Context, cmd *exec.Cmd, s plan.Settings, hooks Hooks) (wa
 	if err != nil {
 		return nil, err
 	}
-	if err := r.start(); err != nil {
+	waitForCommand, err := r.start(ctx)
+	if err != nil {
 		r.abort()
 		return nil, err
 	}
-	stop := context.AfterFunc(ctx, func() { kill(cmd) })
 	return func() error {
-		err := cmd.Wait()
-		if killed := !stop(); killed && err != nil {
-			err = errors.Join(context.Cause(ctx), err)
-		}
+		err := waitForCommand()
 		if checkErr := r.finish(); checkErr != nil {
 			return errors.Join(err, checkErr)
 		}
@@ -32,7 +32,26 @@ func Start(ctx context.Context, cmd *exec.Cmd, s plan.Settings, hooks Hooks) (wa
 	}, nil
 }
 
-func (r *run) start() (err error) {
+// start starts the command, and returns what takes the place of cmd.Wait.
+func (r *run) start(ctx context.Context) (wait func() error, err error) {
+	mayBeEnded := ctx.Done() != nil || r.settings.Timeout > 0 || r.endsSurvivors()
+	if !mayBeEnded {
+		return r.cmd.Wait, r.startUntracked()
+	}
+	streams, err := takeStreams(r.cmd)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := r.startTracked()
+	if err != nil {
+		streams.discard()
+		return nil, err
+	}
+	streams.start()
+	return r.own(ctx, tree, streams).wait, nil
+}
+
+func (r *run) startUntracked() (err error) {
 	if r.contained() {
 		r.ended, err = startInside(r.policy, r.cmd, r.watch)
 		return err
@@ -41,4 +60,25 @@ func (r *run) start() (err error) {
 		return &core.ExecError{Name: r.cmd.Path, Err: err}
 	}
 	return nil
+}
+
+// startTracked also returns the means to find the command's processes. Only a
+// boundary on Linux marks them; any others are followed from parent to child.
+func (r *run) startTracked() (processTree, error) {
+	if r.contained() && runtime.GOOS == "linux" {
+		r.ended = nothingToDeliver
+		return linux.StartTree(r.policy, r.cmd, linux.Options{OnRefusal: r.watch})
+	}
+	if err := r.startUntracked(); err != nil {
+		return nil, err
+	}
+	return followFamily(r.cmd.Process.Pid), nil
+}
+
+// nothingToDeliver is run.ended on Linux, which reports each refusal as it happens.
+func nothingToDeliver() error { return nil }
+
+func (r *run) endsSurvivors() bool {
+	chosen := cmp.Or(r.plan.EndSurvivors, r.settings.EndSurvivors) // an unconfined run has no plan
+	return chosen != nil && *chosen
 }

@@ -1,25 +1,67 @@
 package launch
 
 import (
+	"context"
+	"errors"
 	"os/exec"
+	"runtime"
 	"syscall"
 
 	"github.com/contain/contain/internal/plan"
+	"github.com/contain/contain/linux"
 )
+
+// hasKeeper says whether [linux.Supervise] works here.
+const hasKeeper = runtime.GOOS == "linux" && (runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64")
 
 // Supervise runs cmd in this process's stead, as ralphint.Supervise documents.
 func Supervise(cmd *exec.Cmd, s plan.Settings, hooks Hooks) (status syscall.WaitStatus, err error) {
+	endsSurvivors := s.EndSurvivors != nil && *s.EndSurvivors
+	nothingToSupervise := s.Root == "" && s.Timeout <= 0 && !endsSurvivors
+	if !nothingToSupervise {
+		return supervise(cmd, s, hooks, hasKeeper && s.Root != "")
+	}
+	if _, err := prepare(cmd, s, hooks); err != nil {
+		return status, err
+	}
+	return status, replace(cmd)
+}
+
+func supervise(cmd *exec.Cmd, s plan.Settings, hooks Hooks, withKeeper bool) (status syscall.WaitStatus, err error) {
+	hooks.hold = &hold{forKeeper: withKeeper}
+	hooks.hold.begin()
+	defer hooks.hold.release()
 	r, err := prepare(cmd, s, hooks)
 	if err != nil {
 		return status, err
 	}
-	if !r.contained() {
-		return status, replace(cmd)
+	hooks.hold.share()
+	if withKeeper {
+		status, err = r.superviseWithKeeper()
+	} else {
+		status, err = r.relay()
 	}
-	status, r.ended, err = superviseInside(r.policy, cmd, r.watch)
-	if err != nil {
+	commandRan := err == nil || errors.Is(err, context.DeadlineExceeded)
+	if !commandRan {
 		r.abort()
 		return status, err
 	}
-	return status, r.finish()
+	if checkErr := r.finish(); checkErr != nil {
+		return status, errors.Join(err, checkErr)
+	}
+	return status, err
+}
+
+func (r *run) superviseWithKeeper() (syscall.WaitStatus, error) {
+	r.ended = nothingToDeliver
+	o := linux.Options{OnRefusal: r.watch, Timeout: r.settings.Timeout, Grace: r.grace()}
+	if r.endsSurvivors() {
+		o.OnSurvivors = r.reportSurvivors
+	}
+	status, err := linux.Supervise(r.policy, r.cmd, o)
+	if errors.Is(err, linux.ErrNotEnded) && !errors.Is(err, context.DeadlineExceeded) {
+		r.notify(err.Error()) // the command's own status stands
+		return status, nil
+	}
+	return status, err
 }

@@ -79,6 +79,8 @@ type Result struct {
 	TimedOut bool
 	// Survivors are the processes that were ended after the command had exited.
 	Survivors []tree.Member
+	// EndErr is why the processes that were to be ended could not all be.
+	EndErr error
 }
 
 // Run runs the job. It gives up this process's pipes, so call it once. It holds

@@ -59,7 +59,7 @@ func (s *session) run() (Result, error) {
 		case continued:
 			s.stopAt = time.Time{}
 		case ended:
-			return s.commandEnded(r)
+			return s.commandEnded(r), nil
 		}
 	}
 }

@@ -28,7 +28,7 @@ func (s *session) endAll(grace time.Duration) ([]tree.Member, error) {
 }
 
 // commandEnded sees to the processes that the command has left, and to the keeper.
-func (s *session) commandEnded(r report) (Result, error) {
+func (s *session) commandEnded(r report) Result {
 	s.settleAt, s.stopAt, s.deadline = time.Time{}, time.Time{}, time.Time{}
 	result := Result{Status: r.status, TimedOut: s.timedOut}
 	held.undelivered, held.delivered = s.undelivered(), s.awaitingCopy()
@@ -52,7 +52,8 @@ func (s *session) commandEnded(r report) (Result, error) {
 	} else {
 		s.reapKeeper()
 	}
-	return result, s.endErr
+	result.EndErr = s.endErr
+	return result
 }
 
 // endSurvivors ends the keeper's descendants. The keeper exits when it has no

@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/contain/contain/internal/launch"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
 	"github.com/contain/contain/tools/internal/explain"
@@ -44,7 +45,7 @@ func watch(o *ralphint.Options) (finish func()) {
 
 	// A hung command may outlast an interrupt, and SIGKILL would lose the report.
 	interrupts := make(chan os.Signal, 1)
-	notifyInterrupts(interrupts)
+	launch.WatchInterrupts(interrupts)
 	go func() {
 		for range interrupts {
 			time.Sleep(time.Second)

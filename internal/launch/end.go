@@ -1,0 +1,147 @@
+package launch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/contain/contain/internal/term"
+	"github.com/contain/contain/linux"
+)
+
+// defaultGrace is the time from SIGTERM to SIGKILL, unless the user sets it.
+const defaultGrace = 5 * time.Second
+
+func (r *run) grace() time.Duration { return cmp.Or(r.settings.Grace, defaultGrace) }
+
+// A processTree is a command and all that it has spawned; see [linux.Tree].
+type processTree interface {
+	End(grace time.Duration) ([]linux.Process, error)
+	Close()
+}
+
+// An owner ends a started command's processes when their time has come, whether
+// or not the caller has begun to wait.
+type owner struct {
+	*run
+	tree    processTree
+	streams *streams
+
+	mayReap    chan struct{} // closed once awaitExit no longer needs the command's pid
+	exited     chan struct{} // closed once the command has exited
+	markExited func()
+	finished   chan struct{} // closed once its output has ended too
+	done       chan struct{} // closed once nothing more will be ended
+
+	// These may be read once done is closed.
+	cause     error // why the run was cut short, if it was
+	wasActive bool  // whether the command was still running then
+	survivors []linux.Process
+	endErr    error
+}
+
+func (r *run) own(ctx context.Context, tree processTree, streams *streams) *owner {
+	o := &owner{
+		run: r, tree: tree, streams: streams,
+		mayReap: make(chan struct{}), exited: make(chan struct{}), finished: make(chan struct{}), done: make(chan struct{}),
+	}
+	o.markExited = sync.OnceFunc(func() { close(o.exited) })
+	pid := r.cmd.Process.Pid
+	go func() {
+		defer close(o.mayReap)
+		// cmd.Wait would tell too, but it closes the pipes that the caller may still be reading.
+		if err := awaitExit(pid); err == nil {
+			o.markExited()
+		}
+	}()
+	go o.endWhenDue(ctx)
+	return o
+}
+
+func (o *owner) endWhenDue(ctx context.Context) {
+	defer close(o.done)
+	defer o.tree.Close()
+	if timeout := o.settings.Timeout; timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, timeoutError(timeout))
+		defer cancel()
+	}
+	overByItself := o.finished
+	if o.endsSurvivors() {
+		overByItself = o.exited
+	}
+	select {
+	case <-ctx.Done():
+	case <-overByItself:
+	}
+	// Both may have happened: exec.CommandContext kills the command for the same context.
+	switch {
+	case ctx.Err() != nil:
+		o.cause, o.wasActive = context.Cause(ctx), !isClosed(o.exited)
+		_, o.endErr = o.tree.End(o.grace())
+		if o.endErr != nil && !isClosed(o.exited) {
+			kill(o.cmd) // the command itself needs no search
+		}
+	case o.endsSurvivors():
+		o.survivors, o.endErr = o.tree.End(o.grace())
+	}
+	o.streams.cutOff()
+}
+
+func isClosed(c chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+// wait is cmd.Wait. If the run is being ended, it also waits until that is done.
+func (o *owner) wait() error {
+	<-o.mayReap
+	err := o.cmd.Wait()
+	o.markExited()
+	err = cmp.Or(err, o.streams.wait(o.cmd.WaitDelay))
+	close(o.finished)
+	<-o.done
+
+	o.reportSurvivors(o.survivors)
+	if o.endErr != nil {
+		o.notify(o.endErr.Error())
+	}
+	// A command that exits 0 on SIGTERM has not finished its work.
+	if o.cause != nil && (err != nil || o.wasActive) {
+		return errors.Join(o.cause, err)
+	}
+	return err
+}
+
+// reportSurvivors says what was ended after the command had exited.
+func (r *run) reportSurvivors(ended []linux.Process) {
+	if len(ended) == 0 {
+		return
+	}
+	const maxNamed = 5
+	var names []string
+	for _, p := range ended[:min(len(ended), maxNamed)] {
+		names = append(names, fmt.Sprintf("%s (pid %d)", term.Quote(p.Name), p.PID))
+	}
+	if len(ended) > maxNamed {
+		names = append(names, fmt.Sprintf("and %d more", len(ended)-maxNamed))
+	}
+	r.notify("ended what the command left running: " + strings.Join(names, ", "))
+}
+
+// A timeoutError is the time limit that a command has passed.
+type timeoutError time.Duration
+
+func (e timeoutError) Error() string {
+	return fmt.Sprintf("the command timed out after %v", time.Duration(e))
+}
+
+func (timeoutError) Unwrap() error { return context.DeadlineExceeded }

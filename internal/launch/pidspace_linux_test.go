@@ -1,0 +1,114 @@
+package launch
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+func init() { roles["init"] = actAsInit }
+
+const inPIDSpaceVariable = "CONTAIN_TEST_PID_SPACE"
+
+// inOwnPIDSpace runs a top-level test again in a pid namespace of its own, where a
+// stray signal can reach nothing but the test, and whose end ends every process.
+// It runs as an ordinary user, and also as root if this process is root.
+func inOwnPIDSpace(t *testing.T, test func(*testing.T)) {
+	if os.Getenv(inPIDSpaceVariable) != "" {
+		test(t)
+		return
+	}
+	needContainment(t)
+	users := []string{"self"}
+	attr := &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWPID, Unshareflags: unix.CLONE_NEWNS, Setsid: true}
+	if os.Getuid() == 0 {
+		users = append(users, "nobody")
+	} else {
+		attr.Cloneflags |= unix.CLONE_NEWUSER
+		attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: 1}}
+		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}}
+		attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN}
+	}
+	for _, user := range users {
+		cmd := role("init", user, "-test.run=^"+t.Name()+"$", fmt.Sprint("-test.short=", testing.Short()))
+		cmd.Env, cmd.SysProcAttr = append(os.Environ(), inPIDSpaceVariable+"=1"), attr
+		out, err := cmd.CombinedOutput()
+		noNamespace := cmd.ProcessState == nil || cmd.ProcessState.ExitCode() == cannotMount
+		if noNamespace && os.Getenv("CI") != "true" {
+			t.Skipf("this machine gives the test no pid namespace: %v %s", err, out)
+		}
+		if err != nil {
+			t.Errorf("as %s: %v\n%s", user, err, out)
+		}
+	}
+}
+
+const cannotMount = 77
+
+// actAsInit is pid 1 of the namespace: it runs the test, and reaps orphans.
+func actAsInit(args []string) {
+	if err := unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
+		fmt.Println(err)
+		os.Exit(cannotMount)
+	}
+	// The test gets a copy of the binary and a home that any user can reach.
+	home := must(os.MkdirTemp("", "contain-test-"))
+	must(0, os.WriteFile(home+"/test", must(os.ReadFile("/proc/self/exe")), 0o755))
+	test := exec.Command(home+"/test", args[1:]...)
+	test.Dir, test.Stdout, test.Stderr = home, os.Stdout, os.Stderr
+	must(0, os.Mkdir(home+"/tmp", 0o700))
+	test.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home + "/tmp", inPIDSpaceVariable + "=1"}
+	if args[0] == "nobody" {
+		const nobody = 65534
+		must(0, os.Chown(home, nobody, nobody))
+		must(0, os.Chown(home+"/tmp", nobody, nobody))
+		test.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	}
+	runtime.LockOSThread() // ambient capabilities are a thread's
+	must(0, unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0))
+	must(0, test.Start())
+	go reusePIDs()
+	for {
+		var status unix.WaitStatus
+		if pid, _ := unix.Wait4(-1, &status, 0, nil); pid == test.Process.Pid {
+			_ = os.RemoveAll(home)
+			os.Exit(status.ExitStatus())
+		}
+	}
+}
+
+// reusePIDs keeps winding this namespace's counter back, so that the pid of a
+// process that has just ended soon goes to another.
+func reusePIDs() {
+	for range time.Tick(250 * time.Millisecond) {
+		_ = os.WriteFile("/proc/sys/kernel/ns_last_pid", []byte("1"), 0)
+	}
+}
+
+// labelVariable is in the environment of every process of one run.
+const labelVariable = "CONTAIN_TEST_RUN="
+
+// runningWith returns the command lines of the processes that have the label. It
+// leaves out the server of a run's survivors, which ends a moment after them.
+func runningWith(label string) (found []string) {
+	for _, dir := range must(filepath.Glob("/proc/[0-9]*")) {
+		environment, _ := os.ReadFile(dir + "/environ")
+		if !bytes.Contains(environment, []byte(labelVariable+label+"\x00")) {
+			continue
+		}
+		line, _ := os.ReadFile(dir + "/cmdline")
+		if len(line) > 0 && !bytes.HasPrefix(line, []byte("contain-guard")) {
+			found = append(found, strings.ReplaceAll(string(line), "\x00", " "))
+		}
+	}
+	return found
+}
