@@ -3,6 +3,7 @@
 package ralphint
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -161,5 +162,24 @@ func TestOnlyTheDefaultConfigMayBeMissing(t *testing.T) {
 		if _, err := LoadConfig(path); err == nil {
 			t.Errorf("%s was read", path)
 		}
+	}
+}
+
+func TestAConfigOfManyKeysIsRefusedOrSummedUp(t *testing.T) {
+	w := newWorld(t)
+	keys := func(count int) string {
+		var text strings.Builder
+		for i := range count {
+			fmt.Fprintf(&text, "k%d=1\n", i)
+		}
+		return text.String()
+	}
+	if _, err := w.load("[" + strings.Repeat("a", 100_000) + "]\n" + keys(10_000)); err == nil || !strings.Contains(err.Error(), "past the limit") {
+		t.Errorf("a long table name with many keys gave %v", err)
+	}
+	c, err := w.load("[projects.p]\n" + keys(25_000))
+	w.must(err)
+	if warnings := c.Warnings(); len(warnings) != 9 || !strings.Contains(warnings[8], "24992 more") {
+		t.Errorf("got %d warnings", len(warnings))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/advice"
 	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/plan"
 	"github.com/contain/contain/internal/scratch"
 )
@@ -37,6 +38,7 @@ type run struct {
 	plan    plan.Plan
 	policy  core.Policy
 	scratch *scratch.Space
+	private *scratch.PrivateTemp // nil if the run has none, or keeps it in memory
 	watch   func(core.Refusal)
 	ended   func() error // delivers the refusals that watch has not had yet
 }
@@ -71,6 +73,7 @@ func prepare(cmd *exec.Cmd, s plan.Settings, hooks Hooks) (r *run, err error) {
 		if r.project, err = filepath.Abs(cmd.Dir); err != nil {
 			return nil, err
 		}
+		r.notify(s.Unused()...)
 		return r, r.checkCommand()
 	}
 	if err := r.makePlan(); err != nil {
@@ -158,6 +161,23 @@ func (r *run) create(e environ.Env) (err error) {
 	var notices []string
 	r.policy, notices, err = r.plan.Create(owner, extra...)
 	r.notify(notices...)
+	if err != nil {
+		return err
+	}
+	return r.storePrivateTemp(e, owner)
+}
+
+// storePrivateTemp gives a private /tmp a place that outlasts the run.
+func (r *run) storePrivateTemp(e environ.Env, owner *fspath.Owner) (err error) {
+	restrictions := r.policy.Restrictions()
+	if !restrictions.PrivateTemp.On() || !restrictions.Namespaces.On() {
+		return nil
+	}
+	if r.private = scratch.NewPrivateTemp(e, r.policy, owner); r.private == nil {
+		return nil
+	}
+	restrictions.PrivateTempDir = r.private.Dir()
+	r.policy, err = r.policy.Restrict(restrictions)
 	return err
 }
 
@@ -178,6 +198,9 @@ func (r *run) finish() error {
 }
 
 func (r *run) removeScratch() {
+	if r.private != nil {
+		r.notify(r.private.Finish()...)
+	}
 	if r.scratch == nil {
 		return
 	}

@@ -52,6 +52,7 @@ func New(s Settings, e environ.Env, args []string) (Plan, error) {
 		}
 	}
 	p.checkConfigIsOutside()
+	p.checkDir()
 	if err := p.inspect(args); err != nil {
 		return Plan{}, err
 	}
@@ -125,6 +126,16 @@ func (p *planner) acceptGaps() (err error) {
 		}
 	}
 	return nil
+}
+
+// checkDir warns of a directory that the caller chose for the command, and that it cannot write.
+func (p *planner) checkDir() {
+	if p.env.Dir == "" {
+		return
+	}
+	if dir := fspath.Resolve(p.env.Abs(".")); !p.Covers(dir) {
+		p.notice("the command starts in %q, which is outside the root %q, so it cannot write there; check Dir and ContainmentRoot", dir, p.root)
+	}
 }
 
 func (p *planner) checkConfigIsOutside() {

@@ -31,6 +31,9 @@ func (p *planner) restrict() error {
 		IsolateSignals: p.IsolateSignals,
 		IsolateSockets: p.IsolateSockets,
 	}
+	if privateTemp.On() {
+		r.PrivateTempHidden = catalog.HiddenSockets(p.env)
+	}
 	if r.Sockets, err = p.sockets(); err != nil {
 		return err
 	}

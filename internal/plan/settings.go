@@ -30,6 +30,17 @@ type Settings struct {
 	Config Source
 }
 
+// Unused warns of settings that shape a boundary, in a run that has none by
+// mistake. A config that turns containment off is no mistake.
+func (s Settings) Unused() (notices []string) {
+	shapesBoundary := len(s.Presets)+len(s.Protect) > 0 || s.Profile == Dev ||
+		s.Namespaces.On() || s.IsolateSignals.On() || s.IsolateSockets.On() || s.Checkpoint.On()
+	if s.Root != "" || s.Config.Path != "" || !shapesBoundary {
+		return nil
+	}
+	return []string{"the command is not contained, so its presets, profile and restrictions have no effect; set ContainmentRoot"}
+}
+
 // A Provider is a binding as the user declared it.
 type Provider struct {
 	Name   string

@@ -3,7 +3,6 @@ package scratch
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,17 +11,19 @@ import (
 	"github.com/contain/contain/internal/fspath"
 )
 
-// A run outside the checkout has BASE/contain.XXXXXXXX/tmp. Only tmp is granted.
-// The run holds a lock on the directory above it, which tells a later run's
-// sweep that it is alive.
+// A run outside the checkout has BASE/contain.XXXXXXXX/tmp. Only tmp is granted,
+// so the command cannot replace the locked directory above it.
 const (
-	outsidePrefix = "contain."
-	outsideDigits = 8
-	outsideChild  = "tmp"
+	outsideChild = "tmp"
 
 	// maxShortBase leaves a socket beneath the temp directory some 50 bytes of its own.
 	maxShortBase = 32
 )
+
+var outsideFamily = family{prefix: "contain.", entries: []string{outsideChild}, isDone: func(path string, _ os.FileInfo) bool {
+	// A command can outlive the process that held its lock.
+	return !anyProcessHas("TMPDIR=" + filepath.Join(path, outsideChild))
+}}
 
 // Base returns the resolved directory in which a run in root makes its temp
 // directory: the user's TMPDIR if that is short and outside the checkout, and
@@ -40,7 +41,7 @@ func Base(e environ.Env, root string) string {
 
 // OutsidePattern is what a temp directory in base looks like.
 func OutsidePattern(base string) string {
-	return filepath.Join(base, outsidePrefix+strings.Repeat("X", outsideDigits), outsideChild)
+	return filepath.Join(base, outsideFamily.prefix+strings.Repeat("X", nameDigits), outsideChild)
 }
 
 // Outside makes a temp directory in base. Meanwhile it removes those that
@@ -51,33 +52,12 @@ func Outside(base string, owner *fspath.Owner) (*Space, error) {
 		_ = s.Remove()
 		return nil, fmt.Errorf("cannot make scratch space in %q: %w; set TMPDIR to a short, writable directory, or pass --scratch inside", base, err)
 	}
-	s.swept = make(chan struct{})
-	go func() {
-		defer close(s.swept)
-		sweep(s.parent, s.name)
-	}()
 	return s, nil
 }
 
-func (s *Space) createOutside(base string, owner *fspath.Owner) (err error) {
-	if s.parent, err = os.OpenRoot(base); err != nil {
+func (s *Space) createOutside(base string, owner *fspath.Owner) error {
+	if err := s.claim(base, outsideFamily); err != nil {
 		return err
-	}
-	newName := func() string { return fmt.Sprintf("%s%0*x", outsidePrefix, outsideDigits, rand.Uint32()) }
-	for s.lock == nil {
-		name, err := makeUnique(s.parent, newName)
-		if err != nil {
-			return err
-		}
-		// Until it is locked, another run's sweep may take it. Then try again.
-		s.lock, err = lock(s.parent, name)
-		if errors.Is(err, errTaken) {
-			continue
-		}
-		s.name = name
-		if err != nil {
-			return err
-		}
 	}
 	child := filepath.Join(s.name, outsideChild)
 	s.Dir = filepath.Join(base, child)

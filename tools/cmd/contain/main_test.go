@@ -4,6 +4,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/ralphint"
 	"github.com/contain/contain/ralphint/contain"
 )
@@ -56,11 +59,28 @@ func (w world) env() []string {
 	}
 }
 
+// dirOutsideTmp is t.TempDir for worlds that a private /tmp must not cover: there
+// a write outside the root seems to succeed.
+func dirOutsideTmp(t *testing.T) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("/var/tmp", "contain-test-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := fspath.RemoveAll(dir); err != nil {
+			t.Error(err)
+		}
+	})
+	return dir
+}
+
 // TestScripts starts each script in $ROOT, with $HOME and $O/f beside it.
 func TestScripts(t *testing.T) {
 	needContainment(t)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
+		WorkdirRoot:         dirOutsideTmp(t),
 		RequireExplicitExec: true,
 		Setup: func(e *testscript.Env) error {
 			w, err := newWorld(e.WorkDir)
@@ -71,6 +91,17 @@ func TestScripts(t *testing.T) {
 				e.Setenv("RUSTUP_HOME", os.Getenv("RUSTUP_HOME"))
 			}
 			return err
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "namespaces" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			plan, err := planWithoutCommand(ralphint.Options{ContainmentRoot: t.TempDir(), Namespaces: core.ModeRequire})
+			if err != nil {
+				return false, err
+			}
+			_, unavailable := plan.Probe()
+			return unavailable == nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// status N COMMAND...: exec, expecting that exit status.

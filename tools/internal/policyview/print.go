@@ -50,6 +50,9 @@ func (v View) lines() (lines []string) {
 			add("%s: no (%s)", title, feature.Cause)
 		}
 	}
+	if v.GuardCause != "" {
+		add("The guard runs too: %s", v.GuardCause)
+	}
 	for _, p := range v.Protected {
 		add("Read-only: %s (%s)", term.Quote(p.Path), p.Reason)
 	}

@@ -24,6 +24,7 @@ type View struct {
 	Additions    []ralphint.Addition `json:"additions,omitempty"`
 	TempDir      string              `json:"temp_dir,omitempty"`
 	Features     []Feature           `json:"features,omitempty"`
+	GuardCause   string              `json:"guard_cause,omitempty"`
 	Protected    []Protection        `json:"protected,omitempty"`
 	Sockets      []string            `json:"sockets,omitempty"`
 	Checkpoint   core.Mode           `json:"checkpoint,omitempty"`
@@ -84,6 +85,7 @@ func (v *View) addGrants(grants []core.Grant, missing bool) {
 }
 
 func (v *View) addRestrictions(r core.Restrictions, support core.Support) {
+	v.GuardCause = support.GuardCause
 	for _, feature := range support.Enforced {
 		v.Features = append(v.Features, Feature{Name: feature, Enforced: true})
 	}

@@ -3,11 +3,14 @@ package why
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/advice"
 	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/scratch"
 )
 
 // InsideRun answers for the run that this process belongs to, whose checkout is
@@ -36,5 +39,16 @@ func InsideRun(path, root string, e environ.Env) (Answer, error) {
 	if err != nil {
 		return Answer{}, fmt.Errorf("CONTAIN_ROOT does not name this run's checkout: %w", err)
 	}
-	return a.refused(isOutside, advice.New(e, policy).Fix(changeOf(path)), root, temp), nil
+	return a.refused(isOutside, advice.New(beforeRun(e, root), policy).Fix(changeOf(path)), root, temp), nil
+}
+
+// beforeRun drops the variables by which the run has moved caches into its own
+// space. The next run starts without them, so its flags must fit the usual places.
+func beforeRun(e environ.Env, root string) environ.Env {
+	state, temp := filepath.Join(root, scratch.StateDir), e.Get("TMPDIR")
+	e.Vars = slices.DeleteFunc(slices.Clone(e.Vars), func(entry string) bool {
+		_, value, _ := strings.Cut(entry, "=")
+		return fspath.Within(state, value) || temp != "" && fspath.Within(temp, value)
+	})
+	return e
 }

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package scratch
+
+func canHoldOverlay(string) bool { return false }
