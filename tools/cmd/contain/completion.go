@@ -73,25 +73,37 @@ func bashScript() string {
 		cases += fmt.Sprintf("\t%s) flags=%s ;;\n", c.name, term.Quote(words))
 	}
 	return `_contain() {
-	local word=${COMP_WORDS[COMP_CWORD]} flags=` + term.Quote(names+"--help --version") + ` how i line
+	local word=${COMP_WORDS[COMP_CWORD]} flags=` + term.Quote(names+"--help --version") + ` how i line option files=
 	((COMP_CWORD > 1)) && case ${COMP_WORDS[1]} in
 ` + cases + `	esac
 	how=(-W "$flags")
 	((i = COMP_CWORD - 1))
 	[[ $word == = ]] && word=
 	[[ ${COMP_WORDS[i]} == = ]] && ((i--))
-	case ${COMP_WORDS[i]} in
+	option=${COMP_WORDS[i]}
+	# bash 3.2, which macOS has, does not split a word at "=".
+	[[ $word == --*=* ]] && option=${word%%=*} word=${word#*=}
+	case $option in
 ` + values + `	esac
 	for ((i = 2; i < COMP_CWORD; i++)); do
 		[[ ${COMP_WORDS[i]} == -- ]] || continue
 		if ((i == COMP_CWORD - 1)); then how=(-c); else how=(-f); fi
 		break
 	done
-	[[ $how == -[df] || $word == */* ]] && compopt -o filenames 2>/dev/null
+	[[ $how == -[df] || $word == */* ]] && files=yes
 	COMPREPLY=()
 	while IFS= read -r line; do COMPREPLY+=("$line"); done < <(compgen "${how[@]}" -- "$word")
+	if type compopt &>/dev/null; then
+		[[ $files ]] && compopt -o filenames 2>/dev/null
+		return 0
+	fi
+	# bash 3.2 has no compopt either, so each word gets its quoting and its ending here.
+	for i in "${!COMPREPLY[@]}"; do
+		printf -v line %q "${COMPREPLY[i]}"
+		if [[ $files && -d ${COMPREPLY[i]} ]]; then COMPREPLY[i]=$line/; else COMPREPLY[i]="$line "; fi
+	done
 }
-complete -F _contain contain
+if type compopt &>/dev/null; then complete -F _contain contain; else complete -o nospace -F _contain contain; fi
 `
 }
 

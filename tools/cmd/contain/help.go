@@ -28,7 +28,7 @@ const (
 	learnExamples = `  contain learn -- mytool --prompt 'say hello'
   contain learn --yes --timeout 30s -- mytool --prompt 'say hello' > block.toml
 `
-	completionExamples = `  source <(contain completion bash)
+	completionExamples = `  eval "$(contain completion bash)"
   source <(contain completion zsh)
   contain completion fish | source
 `

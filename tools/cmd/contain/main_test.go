@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"testing"
 
@@ -36,7 +35,7 @@ func needContainment(t *testing.T) {
 // skip fails instead where CI is meant to prove everything.
 func skip(t *testing.T, why string) {
 	t.Helper()
-	if os.Getenv("CI") == "true" && runtime.GOOS == "linux" {
+	if os.Getenv("CI") == "true" {
 		t.Fatal(why)
 	}
 	t.Skip(why)

@@ -203,12 +203,14 @@ func TestCompletion(t *testing.T) {
 		args []string
 		load string
 	}{
-		"bash": {[]string{"--norc", "--noprofile", "-i"}, "source <(contain completion bash)"},
-		"zsh":  {[]string{"-f", "-i"}, "autoload compinit; compinit -u -D; source <(contain completion zsh)"},
-		"fish": {[]string{"--no-config", "--private", "-i"}, "contain completion fish | source"},
+		"bash": {[]string{"--norc", "--noprofile", "-i"}, `eval "$(contain completion bash)"`},
+		// As near as a newer bash comes to the 3.2 of macOS.
+		"bash without compopt": {[]string{"--norc", "--noprofile", "-i"}, `enable -n compopt; eval "$(contain completion bash)"`},
+		"zsh":                  {[]string{"-f", "-i"}, "autoload compinit; compinit -u -D; source <(contain completion zsh)"},
+		"fish":                 {[]string{"--no-config", "--private", "-i"}, "contain completion fish | source"},
 	} {
 		t.Run(shell, func(t *testing.T) {
-			term := openTerminal(t, shell, c.args...)
+			term := openTerminal(t, strings.Fields(shell)[0], c.args...)
 			stub := `contain() { echo "got:" "$@"; }`
 			if shell == "fish" {
 				stub = `function contain; echo "got:" $argv; end`
