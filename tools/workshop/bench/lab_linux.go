@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 type lab struct {
 	disk, memory string
 	env          []string
+	stderr       *os.File
 	bars         []bar
 }
 
@@ -23,6 +25,11 @@ func newLab() *lab {
 	// Not in /tmp: a root there is a special case for the private /tmp.
 	l := &lab{disk: must(os.MkdirTemp("/var/tmp", "bench")), memory: must(os.MkdirTemp("/dev/shm", "bench"))}
 	l.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + l.dir(l.disk, "home"), "GOFLAGS=-buildvcs=false"}
+	// A pipe, since a run that inherits an outside file keeps the guard, even in namespaces.
+	messages, stderr, err := os.Pipe()
+	check(err)
+	l.stderr = stderr
+	go func() { _, _ = io.Copy(os.Stderr, messages) }()
 	check(released.Build(must(released.Checkout()), l.dir(l.disk, "bin"),
 		"./tools/cmd/contain", "./helper/cmd/contain-helper", "./tools/workshop/bench/minimal"))
 	return l
@@ -43,7 +50,7 @@ func (l *lab) bin(name string) string { return filepath.Join(l.disk, "bin", name
 
 func (l *lab) command(dir string, argv ...string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, l.env, os.Stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, l.env, l.stderr
 	return cmd
 }
 

@@ -61,7 +61,7 @@ func (l *lab) devLaunch() []result {
 		"bare":       l.launch(bare, root, nothing),
 		"bubblewrap": l.launch(bubblewrap(root), root, nothing),
 		// With auto, a fall back to the guard would go unseen.
-		"dev": l.launch(bare, root, l.bin("contain"), "dev", "--namespaces", "require", "--checkpoint=false", "--", nothing),
+		"dev": l.launch(bare, root, l.bin("contain"), "dev", "--namespaces", "require", "--checkpoint=off", "--", nothing),
 	})
 	l.bars = append(l.bars, newBar("contain dev", m["dev"], m["bare"], true))
 	return []result{ratio("`contain dev` with no checkpoint and 1,000 entries in `/tmp`, to bubblewrap", m["dev"], m["bubblewrap"], 2.5)}

@@ -54,10 +54,6 @@ func TestReleasedHelperRefusesARestriction(t *testing.T) {
 			p, err := plain.Restrict(r)
 			must(t, err)
 			program, args, err := linux.Backend{Helper: helper}.Wrap(p, "touch", []string{root + "/ran"})
-			if errors.Is(err, core.ErrContainmentUnavailable) {
-				t.Log("refused before the helper was asked:", err)
-				return
-			}
 			must(t, err)
 			cmd := exec.Command(program, args...)
 			output, _ := cmd.CombinedOutput()
