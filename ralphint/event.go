@@ -18,6 +18,11 @@ type EventKind string
 const (
 	EventAdmissionRefused EventKind = "worker.admission_refused"
 	EventWriteRefused     EventKind = "worker.write_refused"
+
+	// These two follow a run with a checkpoint. The first counts its changes. The
+	// second names one changed file that something unconfined runs later.
+	EventRunChanged       EventKind = "worker.run_changed"
+	EventRunsLaterChanged EventKind = "worker.runs_later_changed"
 )
 
 // An Event is a record for an orchestrator's log. Build one with [NewEvent].
@@ -48,6 +53,13 @@ type Payload struct {
 	Process string  `json:"process,omitempty"`
 	Count   int     `json:"count,omitempty"`
 	Fix     Fix     `json:"fix,omitzero"`
+
+	// For EventRunChanged, and with Path for EventRunsLaterChanged:
+	Run      string `json:"run,omitempty"` // as `contain changes` and `contain undo` take it
+	Added    int    `json:"added,omitempty"`
+	Modified int    `json:"modified,omitempty"`
+	Deleted  int    `json:"deleted,omitempty"`
+	Refs     int    `json:"refs,omitempty"`
 }
 
 // NewEvent returns an event of the present time and format version.

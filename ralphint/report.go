@@ -9,6 +9,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/advice"
+	"github.com/contain/contain/internal/checkpoint"
 	"github.com/contain/contain/internal/launch"
 )
 
@@ -27,7 +28,7 @@ func admit(cmd *exec.Cmd, o Options) (*reporter, error) {
 }
 
 func (r *reporter) hooks() launch.Hooks {
-	hooks := launch.Hooks{Notice: r.OnNotice, Ask: r.Ask}
+	hooks := launch.Hooks{Notice: r.OnNotice, Ask: r.Ask, Changed: r.changed}
 	if r.OnRefusal != nil || r.recordsRefusals() {
 		hooks.Refusal = r.refused
 	}
@@ -44,6 +45,17 @@ func (r *reporter) refused(change core.Refusal, fix advice.Fix) {
 	if r.recordsRefusals() {
 		refusal.PID = 0 // so that a program's repeats form one group
 		r.refusals.Add(refusal)
+	}
+}
+
+func (r *reporter) changed(s checkpoint.Summary, err error) {
+	counts := Payload{Run: s.ID, Added: s.Added, Modified: s.Modified, Deleted: s.Deleted, Refs: s.Refs}
+	if err != nil {
+		counts.Reason = err.Error()
+	}
+	r.record(EventRunChanged, counts)
+	for _, path := range s.RunsLater {
+		r.record(EventRunsLaterChanged, Payload{Run: s.ID, Path: path})
 	}
 }
 

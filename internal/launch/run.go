@@ -4,6 +4,7 @@ package launch
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/advice"
+	"github.com/contain/contain/internal/checkpoint"
 	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/plan"
@@ -24,6 +26,9 @@ type Hooks struct {
 	Refusal func(core.Refusal, advice.Fix) // setting it turns watching on
 	Ask     func(question string) bool     // for consent to a provider's set-up step
 
+	// Changed follows a run with a checkpoint. With an error, the summary may be incomplete.
+	Changed func(checkpoint.Summary, error)
+
 	hold *hold // set by Supervise
 }
 
@@ -35,12 +40,13 @@ type run struct {
 	project  string // what the declarations are relative to
 
 	// Unset for an unconfined run:
-	plan    plan.Plan
-	policy  core.Policy
-	scratch *scratch.Space
-	private *scratch.PrivateTemp // nil if the run has none, or keeps it in memory
-	watch   func(core.Refusal)
-	ended   func() error // delivers the refusals that watch has not had yet
+	plan       plan.Plan
+	policy     core.Policy
+	checkpoint *checkpoint.Run
+	scratch    *scratch.Space
+	private    *scratch.PrivateTemp // nil if the run has none, or keeps it in memory
+	watch      func(core.Refusal)
+	ended      func() error // delivers the refusals that watch has not had yet
 }
 
 // Plan checks a contained run of cmd, and changes nothing.
@@ -48,6 +54,9 @@ func Plan(cmd *exec.Cmd, s plan.Settings) (plan.Plan, error) {
 	p, err := plan.New(s, environ.Of(cmd), cmd.Args)
 	if err == nil && p.Scratch == plan.ScratchInside {
 		err = scratch.CheckInside(p.Policy.Root())
+	}
+	if err == nil {
+		err = checkStore(&p)
 	}
 	return p, err
 }
@@ -67,7 +76,7 @@ func ScratchGrant(dir string) core.Grant {
 
 // prepare checks the run, and only then creates what it needs. It rewrites cmd's
 // arguments and environment. After an error, nothing is left to clean up.
-func prepare(cmd *exec.Cmd, s plan.Settings, hooks Hooks) (r *run, err error) {
+func prepare(ctx context.Context, cmd *exec.Cmd, s plan.Settings, hooks Hooks) (r *run, err error) {
 	r = &run{cmd: cmd, settings: s, hooks: hooks, project: s.Root}
 	if !r.contained() {
 		if r.project, err = filepath.Abs(cmd.Dir); err != nil {
@@ -80,13 +89,25 @@ func prepare(cmd *exec.Cmd, s plan.Settings, hooks Hooks) (r *run, err error) {
 		return nil, err
 	}
 	r.notify(r.plan.Notices...)
-	original := environ.Of(cmd)
-	if s.Profile == plan.Dev {
-		plan.RememberDev(original, r.plan.Policy.Root(), ownerOf(cmd))
-	}
-	if err := r.create(original); err != nil {
+	if err := r.setUp(ctx); err != nil {
 		r.abort()
 		return nil, err
+	}
+	return r, nil
+}
+
+// setUp carries out the plan.
+func (r *run) setUp(ctx context.Context) error {
+	original := environ.Of(r.cmd)
+	if r.settings.Profile == plan.Dev {
+		plan.RememberDev(original, r.plan.Policy.Root(), ownerOf(r.cmd))
+	}
+	// This may be slow and be interrupted, so it comes before there is anything to clean up.
+	if err := r.saveCheckpoint(ctx, original); err != nil {
+		return err
+	}
+	if err := r.create(original); err != nil {
+		return err
 	}
 	e := r.scratch.Redirect(original, r.policy)
 	for _, v := range r.plan.Variables {
@@ -94,16 +115,15 @@ func prepare(cmd *exec.Cmd, s plan.Settings, hooks Hooks) (r *run, err error) {
 	}
 	if runtime.GOOS == "darwin" {
 		if err := r.adaptToSeatbelt(&e); err != nil {
-			r.abort()
-			return nil, err
+			return err
 		}
 	}
-	cmd.Env, cmd.Args = e.Vars, r.plan.Arguments(cmd.Args)
-	if hooks.Refusal != nil {
+	r.cmd.Env, r.cmd.Args = e.Vars, r.plan.Arguments(r.cmd.Args)
+	if r.hooks.Refusal != nil {
 		advisor := sync.OnceValue(func() *advice.Advisor { return advice.New(original, r.policy) })
-		r.watch = func(refusal core.Refusal) { hooks.Refusal(refusal, advisor().Fix(refusal)) }
+		r.watch = func(refusal core.Refusal) { r.hooks.Refusal(refusal, advisor().Fix(refusal)) }
 	}
-	return r, nil
+	return nil
 }
 
 func (r *run) contained() bool { return r.settings.Root != "" }
@@ -182,7 +202,12 @@ func (r *run) storePrivateTemp(e environ.Env, owner *fspath.Owner) (err error) {
 }
 
 // abort cleans up after a command that never started.
-func (r *run) abort() { r.removeScratch() }
+func (r *run) abort() {
+	r.removeScratch()
+	if r.checkpoint != nil {
+		r.checkpoint.Discard()
+	}
+}
 
 // finish cleans up after the command has ended, and checks its declarations again.
 func (r *run) finish() error {
@@ -193,6 +218,7 @@ func (r *run) finish() error {
 			r.notify("some refusals may be missing: " + err.Error())
 		}
 		r.notify(r.plan.Aftermath()...)
+		r.finishCheckpoint()
 	}
 	return r.settings.Declarations.Check(r.project)
 }

@@ -14,7 +14,7 @@ import (
 
 // Start starts cmd as ralphint.Start documents. Call wait exactly once.
 func Start(ctx context.Context, cmd *exec.Cmd, s plan.Settings, hooks Hooks) (wait func() error, err error) {
-	r, err := prepare(cmd, s, hooks)
+	r, err := prepare(ctx, cmd, s, hooks)
 	if err != nil {
 		return nil, err
 	}

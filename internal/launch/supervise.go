@@ -21,7 +21,7 @@ func Supervise(cmd *exec.Cmd, s plan.Settings, hooks Hooks) (status syscall.Wait
 	if !nothingToSupervise {
 		return supervise(cmd, s, hooks, hasKeeper && s.Root != "")
 	}
-	if _, err := prepare(cmd, s, hooks); err != nil {
+	if _, err := prepare(context.Background(), cmd, s, hooks); err != nil {
 		return status, err
 	}
 	return status, replace(cmd)
@@ -31,7 +31,7 @@ func supervise(cmd *exec.Cmd, s plan.Settings, hooks Hooks, withKeeper bool) (st
 	hooks.hold = &hold{forKeeper: withKeeper}
 	hooks.hold.begin()
 	defer hooks.hold.release()
-	r, err := prepare(cmd, s, hooks)
+	r, err := prepare(context.Background(), cmd, s, hooks)
 	if err != nil {
 		return status, err
 	}
