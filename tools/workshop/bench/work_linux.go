@@ -27,7 +27,8 @@ func compare(measure string, rounds int, target float64, root string, work func(
 }
 
 func (l *lab) untar() []result {
-	root, archive := l.dir(l.memory, "tar"), filepath.Join(l.memory, "files.tar")
+	root := l.dir(l.memory, "tar")
+	archive := filepath.Join(root, "files.tar") // bubblewrap hides the rest of /dev/shm
 	check(l.command(l.populate(l.dir(l.memory, "files"), manyFiles, "x"), "tar", "cf", archive, ".").Run())
 	return compare("`tar x` of 10,000 files on tmpfs", 21, 1.1, root, func(start starter) time.Duration {
 		out := l.dir(root, "out")
