@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/elastic/go-seccomp-bpf/arch"
@@ -41,8 +41,12 @@ func number(abi *arch.Info, syscall string) (int, bool) {
 	return nr, ok
 }
 
-// pass is the end of a stretch of code, where a call that it does not stop goes on.
-const pass label = "pass"
+// The places in a group's code that are there once.
+const (
+	compatCalls label = "32-bit calls"
+	byABI       label = "notify if native"
+	pass        label = "pass" // the end, where a call that the group does not stop goes on
+)
 
 // A test is the condition under which one syscall gets an action.
 type test struct {
@@ -50,22 +54,15 @@ type test struct {
 	action uint32
 }
 
-// tests returns the group's test for each syscall number of one ABI. The guard
-// cannot decode 32-bit calls, so they are refused in place of being sent to it.
-func (g group) tests(abi *arch.Info, native bool) (map[int]test, error) {
-	tests := map[int]test{}
+// tests merges the group's rules into one test for each syscall.
+func (g group) tests() (map[string]test, error) {
+	tests := map[string]test{}
 	for _, r := range g.Rules {
-		nr, exists := number(abi, r.Syscall)
-		if !exists {
-			continue
+		t := test{when: r.When, action: actionNotify}
+		if r.Errno != 0 {
+			t.action = actionErrno | r.Errno
 		}
-		t := test{when: r.When, action: actionErrno | r.Errno}
-		if r.Errno == 0 && native {
-			t.action = actionNotify
-		} else if r.Errno == 0 {
-			t.action = actionErrno | eacces
-		}
-		if earlier, repeated := tests[nr]; repeated {
+		if earlier, repeated := tests[r.Syscall]; repeated {
 			differOnlyInValues := earlier.action == t.action && earlier.when.Arg == t.when.Arg && earlier.when.Mask == t.when.Mask &&
 				len(earlier.when.OneOf) > 0 && len(t.when.OneOf) > 0
 			if !differOnlyInValues {
@@ -73,112 +70,115 @@ func (g group) tests(abi *arch.Info, native bool) (map[int]test, error) {
 			}
 			t.when.OneOf = slices.Concat(earlier.when.OneOf, t.when.OneOf)
 		}
-		tests[nr] = t
+		tests[r.Syscall] = t
 	}
 	return tests, nil
 }
 
-// assemble compiles a group for one ABI. Calls of any other ABI pass.
-func (g group) assemble(abi *arch.Info, native bool, lastReviewed int) ([]bpf.Instruction, error) {
-	tests, err := g.tests(abi, native)
+// An assembler writes one group's code for one machine.
+type assembler struct {
+	*program
+	group        group
+	lastReviewed int
+	tests        map[string]test
+
+	// What has been jumped to, and must be placed.
+	checks  map[string]test
+	returns map[label]uint32
+}
+
+// compile returns a group's code. The kernel compiles it again at every launch, at
+// a cost that grows with its length, so the two ABIs share their tests of arguments.
+func (m machine) compile(g group, lastReviewed int) ([]bpf.Instruction, error) {
+	tests, err := g.tests()
 	if err != nil {
 		return nil, err
 	}
-	returns := map[label]uint32{}
-	returning := func(action uint32) label {
-		l := label(fmt.Sprintf("return %#x", action))
-		returns[l] = action
-		return l
-	}
-	testOf := func(nr int) label { return label(fmt.Sprint("test ", nr)) }
+	a := assembler{program: newProgram(), group: g, lastReviewed: lastReviewed, tests: tests, checks: map[string]test{}, returns: map[label]uint32{}}
 
-	// The last outcome stands for all higher numbers too.
-	outcomes := slices.Repeat([]label{pass}, lastReviewed+2)
-	if g.RefusesUnreviewed {
-		outcomes[lastReviewed+1] = returning(actionErrno | enosys)
+	// The guard cannot decode 32-bit calls. They are refused where it would decide,
+	// and pass where it would only watch.
+	notNative := pass
+	if g.Guarded {
+		notNative = compatCalls
 	}
-	for nr, t := range tests {
-		outcomes[nr] = returning(t.action)
-		if t.when.Arg != 0 {
-			outcomes[nr] = testOf(nr)
-		}
-	}
+	a.load(archOffset)
+	a.jumpIf(bpf.JumpEqual, uint32(m.native.ID), next, notNative)
+	a.loadNumber(nil)
+	a.search(a.outcomes(m.native, actionNotify))
 
-	p := newProgram()
-	p.load(archOffset)
-	p.jumpIf(bpf.JumpEqual, uint32(abi.ID), next, pass)
-	if !native {
+	if g.Guarded {
+		a.place(compatCalls)
+		a.jumpIf(bpf.JumpEqual, uint32(m.compat.ID), next, pass)
 		// At each install, the kernel runs the filter for every syscall number to
 		// find those that it always allows. It gives up on a number when the filter
 		// reads something that varies, so this idle read saves half of that work.
-		p.load(addressOffset)
+		a.load(addressOffset)
+		a.loadNumber(m.compatPrivate)
+		a.compareEach(a.outcomes(m.compat, actionErrno|eacces))
 	}
-	p.load(numberOffset)
-	p.search(spans(outcomes))
-	for _, nr := range slices.Sorted(maps.Keys(tests)) {
-		if t := tests[nr]; t.when.Arg != 0 {
-			p.place(testOf(nr))
-			p.check(t.when, returning(t.action))
+
+	for _, name := range slices.Sorted(maps.Keys(a.checks)) {
+		t := a.checks[name]
+		matched := a.returning(t.action)
+		if t.action == actionNotify && g.Guarded {
+			matched = byABI
 		}
+		a.place(label(name))
+		a.check(t.when, matched)
 	}
-	for _, l := range slices.Sorted(maps.Keys(returns)) {
-		p.place(l)
-		p.add(bpf.RetConstant{Val: returns[l]})
+	if g.Guarded {
+		a.place(byABI)
+		a.load(archOffset)
+		a.jumpIf(bpf.JumpEqual, uint32(m.native.ID), a.returning(actionNotify), a.returning(actionErrno|eacces))
 	}
-	p.place(pass)
-	return p.resolve()
+	for _, l := range slices.Sorted(maps.Keys(a.returns)) {
+		a.place(l)
+		a.add(bpf.RetConstant{Val: a.returns[l]})
+	}
+	a.place(pass)
+	return a.resolve()
 }
 
-// check jumps to matched if c holds, and otherwise passes.
-func (p *program) check(c condition, matched label) {
-	p.load(argsOffset + 8*(c.Arg-1))
-	if len(c.OneOf) == 0 {
-		p.jumpIf(bpf.JumpBitsSet, c.Mask, matched, pass)
+// returning returns the label of an instruction that returns action.
+func (a assembler) returning(action uint32) label {
+	l := label(fmt.Sprintf("return %#x", action))
+	a.returns[l] = action
+	return l
+}
+
+// loadNumber loads the syscall's number, and refuses one that nobody has reviewed.
+func (a assembler) loadNumber(alsoReviewed []uint32) {
+	a.load(numberOffset)
+	if !a.group.RefusesUnreviewed {
 		return
 	}
-	if c.Mask != math.MaxUint32 {
-		p.add(bpf.ALUOpConstant{Op: bpf.ALUOpAnd, Val: c.Mask})
+	for _, nr := range alsoReviewed {
+		a.jumpIf(bpf.JumpEqual, nr, pass, next)
 	}
-	last := len(c.OneOf) - 1
-	for _, value := range c.OneOf[:last] {
-		p.jumpIf(bpf.JumpEqual, value, matched, next)
-	}
-	p.jumpIf(bpf.JumpEqual, c.OneOf[last], matched, pass)
+	a.jumpIf(bpf.JumpGreaterThan, uint32(a.lastReviewed), a.returning(actionErrno|enosys), next)
 }
 
-// A span is a run of syscall numbers with one outcome, up to the next span.
-type span struct {
-	first   uint32
-	outcome label
-}
-
-func spans(outcomes []label) []span {
-	var all []span
-	for nr, outcome := range outcomes {
-		if nr == 0 || outcome != outcomes[nr-1] {
-			all = append(all, span{first: uint32(nr), outcome: outcome})
+// outcomes returns where each of the group's syscalls goes in one ABI, in order of
+// number. inPlaceOfNotify is the action for those that the table sends to the listener.
+func (a assembler) outcomes(abi *arch.Info, inPlaceOfNotify uint32) []outcome {
+	var all []outcome
+	for name, t := range a.tests {
+		nr, exists := number(abi, name)
+		if !exists {
+			continue
 		}
+		var target label
+		switch {
+		case t.when.Arg != 0:
+			target, a.checks[name] = label(name), t
+		case t.action == actionNotify:
+			target = a.returning(inPlaceOfNotify)
+		default:
+			target = a.returning(t.action)
+		}
+		all = append(all, outcome{value: uint32(nr), target: target})
 	}
+	slices.SortFunc(all, func(a, b outcome) int { return cmp.Compare(a.value, b.value) })
 	return all
-}
-
-// search adds a binary search among two or more spans. The kernel runs a new
-// filter once for every syscall number, so short paths make each launch cheaper.
-func (p *program) search(all []span) {
-	low, high := all[:len(all)/2], all[len(all)/2:]
-	p.jumpIf(bpf.JumpGreaterOrEqual, high[0].first, entry(high), entry(low))
-	for _, half := range [][]span{low, high} {
-		if len(half) > 1 {
-			p.place(entry(half))
-			p.search(half)
-		}
-	}
-}
-
-// entry returns where the search among some spans begins.
-func entry(some []span) label {
-	if len(some) == 1 {
-		return some[0].outcome
-	}
-	return label(fmt.Sprintf("search %d spans from %d", len(some), some[0].first))
 }

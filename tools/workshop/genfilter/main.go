@@ -23,11 +23,17 @@ import (
 type machine struct {
 	goarch         string
 	native, compat *arch.Info
+
+	// compatPrivate numbers the harmless calls that the 32-bit ABI has above its table.
+	compatPrivate []uint32
 }
+
+// Every 32-bit ARM program that uses a C library sets its thread pointer so.
+const armCacheFlush, armSetTLS = 0xf0002, 0xf0005
 
 var machines = []machine{
 	{goarch: "amd64", native: arch.X86_64, compat: arch.I386},
-	{goarch: "arm64", native: arch.AARCH64, compat: arch.ARM},
+	{goarch: "arm64", native: arch.AARCH64, compat: arch.ARM, compatPrivate: []uint32{armCacheFlush, armSetTLS}},
 }
 
 func main() {
@@ -48,15 +54,6 @@ func main() {
 
 func (m machine) file() string {
 	return filepath.Join("linux", "internal", "seccomp", "zfilter_linux_"+m.goarch+".go")
-}
-
-func (m machine) compile(g group, lastReviewed int) ([]bpf.Instruction, error) {
-	native, err := g.assemble(m.native, true, lastReviewed)
-	if err != nil || !g.Guarded {
-		return native, err
-	}
-	compat, err := g.assemble(m.compat, false, lastReviewed)
-	return append(native, compat...), err
 }
 
 func (m machine) source(t table) ([]byte, error) {

@@ -84,7 +84,7 @@ func expected(rules table, groups []string, p probe) uint32 {
 	guardsMounts := has("Metadata") || has("Mounts")
 
 	switch {
-	case guardsMounts && p.number > uint32(rules.LastReviewed):
+	case guardsMounts && p.number > uint32(rules.LastReviewed) && p.name == "":
 		return fail(unix.ENOSYS)
 	case guardsMounts && mountFamily.MatchString(p.name):
 		return fail(unix.EPERM)
@@ -164,7 +164,7 @@ func load(t *testing.T, m machine, groups []string) *bpf.VM {
 }
 
 func probes(rules table, abi *arch.Info, native bool) []probe {
-	numbers := []uint32{1<<31 - 1, 1 << 31, 1<<32 - 1}
+	numbers := []uint32{1<<31 - 1, 1 << 31, 1<<32 - 1, armCacheFlush, armSetTLS}
 	for nr := range uint32(1024) {
 		numbers = append(numbers, nr, nr|1<<30) // bit 30 marks x32
 	}
@@ -174,6 +174,9 @@ func probes(rules table, abi *arch.Info, native bool) []probe {
 		name := abi.SyscallNumbers[int(nr)]
 		if name == "" {
 			name = newer[nr]
+		}
+		if abi == arch.ARM && (nr == armCacheFlush || nr == armSetTLS) {
+			name = "private"
 		}
 		for _, value := range valuesFor(rules, name) {
 			all = append(all,
