@@ -30,10 +30,10 @@ var outsideFamily = family{prefix: "contain.", entries: []string{outsideChild}, 
 // otherwise /tmp.
 func Base(e environ.Env, root string) string {
 	own := fspath.Resolve(e.Get("TMPDIR"))
-	usable := filepath.IsAbs(own) && fspath.IsDir(own) && !fspath.Within(root, own)
 	// Inside another run, its temp directory is the only writable one.
 	nested := e.Get(RootVariable) != ""
-	if usable && (len(own) <= maxShortBase || nested) {
+	suitable := len(own) <= maxShortBase && !fspath.Within(root, own)
+	if filepath.IsAbs(own) && fspath.IsDir(own) && (suitable || nested) {
 		return own
 	}
 	return fspath.Resolve("/tmp")

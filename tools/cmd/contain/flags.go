@@ -38,7 +38,7 @@ func addPolicyFlags(flags *pflag.FlagSet) *policyFlags {
 	flags.StringVar(&f.scratch, "scratch", "", "the `PLACE` of the temp directory: inside or outside the checkout")
 	flags.StringVar(&f.namespaces, "namespaces", "", "the `MODE` for using Linux namespaces: "+choiceList("MODE"))
 	flags.StringArrayVar(&f.protect, "protect", nil, "keep `PATH` read-only, although it lies in a grant; repeatable")
-	flags.StringSliceVar(&f.isolate, "isolate", nil, "let no `KIND` of message leave the run: "+choiceList("KIND")+"; repeatable")
+	flags.StringSliceVar(&f.isolate, "isolate", nil, "cut the run off from outside processes, by `KIND`: "+choiceList("KIND")+"; repeatable")
 	flags.StringArrayVar(&f.sockets, "socket", nil, "with sockets isolated, still allow the socket at `PATH`; repeatable")
 	return f
 }

@@ -92,6 +92,11 @@ func (v *View) addRestrictions(r core.Restrictions, support core.Support) {
 	for _, skip := range support.Skipped {
 		v.Features = append(v.Features, Feature{Name: skip.Feature, Cause: skip.Cause})
 	}
+	for i, g := range v.Grants {
+		if g.Path == "/dev/shm" && slices.Contains(support.Enforced, core.FeaturePrivateTemp) {
+			v.Grants[i].Reason += "; the run has its own"
+		}
+	}
 	if slices.Contains(support.Enforced, core.FeatureProtect) {
 		for _, p := range r.Protected {
 			v.Protected = append(v.Protected, Protection{Path: p.Path, Reason: p.Reason})

@@ -17,6 +17,9 @@ import (
 // root. It asks the kernel, so the answer holds whatever flags the run was given.
 func InsideRun(path, root string, e environ.Env) (Answer, error) {
 	a, temp := Answer{Path: path}, e.Get("TMPDIR")
+	if isPipe, _ := filepath.Match("/proc/*/fd/*:*", path); isPipe { // where /dev/stdout may lead
+		return a.allowed("it is a descriptor that the process has open"), nil
+	}
 	existing := fspath.NearestExisting(path)
 	if mayChange(existing) {
 		switch {

@@ -23,21 +23,24 @@ func mayChange(path string) bool {
 	if errors.Is(err, unix.EROFS) || errors.Is(err, unix.EPERM) {
 		return false
 	}
-	// A read-only mode hides the boundary's answer, and opening a FIFO or most
-	// devices has effects. The directory's answer holds for them too.
+	// A read-only mode hides the boundary's answer, and opening a FIFO would wake
+	// its reader. The directory's answer holds for them too.
 	modeForbids := err != nil
-	canBeTried := info.IsDir() || info.Mode().IsRegular() || path == os.DevNull
+	canBeTried := info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0
 	if modeForbids || !canBeTried {
 		return path != filepath.Dir(path) && !onAnotherMount(path) && mayChange(filepath.Dir(path))
 	}
 	if info.IsDir() {
 		return mayCreateIn(path)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|unix.O_NONBLOCK, 0)
+	file, err := os.OpenFile(path, os.O_WRONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
 	if errors.Is(err, unix.ETXTBSY) { // a program that is running
 		return mayChange(filepath.Dir(path))
 	}
-	return err == nil && file.Close() == nil
+	if err != nil {
+		return errors.Is(err, unix.ENXIO) // a device's own objection comes after the boundary's
+	}
+	return file.Close() == nil
 }
 
 func mayCreateIn(dir string) bool {
