@@ -30,8 +30,18 @@ func containedWays(root string) []way {
 	return []way{
 		{name: "guarded", settings: plan.Settings{Root: root}},
 		{name: "unguarded", settings: plan.Settings{Root: root, Gaps: []core.Gap{core.GapMetadata, core.GapTruncate}}},
+		{name: "isolated", settings: plan.Settings{Root: root, Choices: plan.Choices{IsolateSignals: core.ModeAuto}}},
+		{name: "layered", settings: plan.Settings{Root: root, Choices: plan.Choices{Namespaces: layerMode()}}},
 		{name: "watched", settings: plan.Settings{Root: root}, hooks: Hooks{Refusal: func(core.Refusal, advice.Fix) {}}},
 	}
+}
+
+// layerMode makes sure that CI tries the namespace layer.
+func layerMode() core.Mode {
+	if os.Getenv("CI") == "true" {
+		return core.ModeRequire
+	}
+	return core.ModeAuto
 }
 
 func inEveryWay(t *testing.T, f func(t *testing.T, w way, root string)) {
@@ -150,6 +160,30 @@ func TestSurvivorsAreEndedAndNamedOnlyIfAsked(t *testing.T) {
 	})
 }
 
+func TestProcessesThatForkAsFastAsTheyCanAreEnded(t *testing.T) {
+	inOwnPIDSpace(t, func(t *testing.T) {
+		root := newRoot(t)
+		for _, w := range containedWays(root) {
+			for _, loop := range []string{`while :; do sleep 600 & done`, `hop() { hop & }; hop; exec sleep 600`} {
+				cmd := labelled(w.name, root, `trap '' TERM; echo ready; `+loop)
+				output, inherited, err := os.Pipe()
+				must(0, err)
+				cmd.Stdout, w.settings.Grace = inherited, 10*time.Millisecond
+				ctx, cancel := context.WithCancel(t.Context())
+				wait := must(Start(ctx, cmd, w.settings, w.hooks))
+				must(0, inherited.Close())
+				expectLine(t, bufio.NewReader(output), "ready")
+				cancel()
+				if err := inTime(t, wait); !errors.Is(err, context.Canceled) {
+					t.Errorf("%s, %s: got %v", w.name, loop, err)
+				}
+				// No list would show a process that keeps changing its pid. Its pipe does.
+				must(0, inTime(t, func() error { _, err := io.ReadAll(output); return err }))
+			}
+		}
+	})
+}
+
 // unruly are commands that make their processes hard to find, or to end.
 var unruly = []string{
 	`exec sleep 600`,
@@ -157,9 +191,9 @@ var unruly = []string{
 	`setsid sleep 600 & exec sleep 600`,
 	`(setsid sh -c 'sleep 600 &' &); exec sleep 600`,
 	`trap '' TERM HUP; (setsid sleep 600 &); kill -STOP $$; exec sleep 600`,
-	`trap '' TERM; while :; do setsid sleep 600 & done`,
+	`trap '' TERM; while :; do sleep 600 & sleep 0.01; done`,
 	`trap 'setsid sleep 600 & exit' TERM; sleep 600 & wait`,
-	`setsid sh -c 'trap "" TERM; hop() { hop & }; hop' & exec sleep 600`,
+	`trap '' TERM; hop='sh -c "$0" "$0" &'; sh -c "$hop" "$hop"; exec sleep 600`,
 	`trap '' TERM; while :; do chmod 700 "$TMPDIR"; mkdir -p "$TMPDIR/d"; done`,
 }
 

@@ -66,7 +66,7 @@ func actAsInit(args []string) {
 	test := exec.Command(home+"/test", args[1:]...)
 	test.Dir, test.Stdout, test.Stderr = home, os.Stdout, os.Stderr
 	must(0, os.Mkdir(home+"/tmp", 0o700))
-	test.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home + "/tmp", inPIDSpaceVariable + "=1"}
+	test.Env = []string{"PATH=" + os.Getenv("PATH"), "CI=" + os.Getenv("CI"), "HOME=" + home, "TMPDIR=" + home + "/tmp", inPIDSpaceVariable + "=1"}
 	if args[0] == "nobody" {
 		const nobody = 65534
 		must(0, os.Chown(home, nobody, nobody))

@@ -50,15 +50,16 @@ func (t *Tree) End(grace time.Duration) ([]Member, error) {
 // is not on it.
 func (t *Tree) freeze() (frozen []Member, err error) {
 	stopped := map[ID]bool{}
+	stop := func(p *process) {
+		if !stopped[p.ID] {
+			p.signal(unix.SIGSTOP)
+			stopped[p.ID] = true
+			frozen = append(frozen, p.Member)
+		}
+	}
 	for scans := 1; scans <= maxScans; scans++ {
 		before := len(frozen)
-		err = t.scan(func(p *process) {
-			if !stopped[p.ID] {
-				p.signal(unix.SIGSTOP)
-				stopped[p.ID] = true
-				frozen = append(frozen, p.Member)
-			}
-		})
+		err = t.scan(stop)
 		// One scan can miss the child of a fork that was under way when it began.
 		if scans > 1 && len(frozen) == before {
 			break

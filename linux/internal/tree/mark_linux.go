@@ -28,7 +28,9 @@ func InDomain(commandPID int, signalsScoped bool) (*Tree, error) {
 		}
 		return p.traceable() || signalsScoped && p.signallable()
 	}
-	return &Tree{root: command, marked: marked, known: map[ID]bool{command: true}}, nil
+	t := newTree(command, marked)
+	t.known[command] = true
+	return t, nil
 }
 
 // traceable reports whether the ptrace check lets the calling thread look into

@@ -7,7 +7,9 @@ package tree
 
 import (
 	"cmp"
+	"maps"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -28,12 +30,19 @@ type Tree struct {
 	marked func(*process) bool
 	known  map[ID]bool
 	pinned []int // descriptors that keep the mark from passing to a stranger
+
+	// strangers spares one scan from judging a parent again for each child.
+	strangers map[ID]bool
+}
+
+func newTree(root ID, marked func(*process) bool) *Tree {
+	return &Tree{root: root, marked: marked, known: map[ID]bool{}, strangers: map[ID]bool{}}
 }
 
 // Beneath returns the descendants of a subreaper, without the subreaper itself.
 // It needs no mark: the kernel gives a subreaper every orphan beneath it.
 func Beneath(subreaper ID) *Tree {
-	return &Tree{root: subreaper, marked: func(*process) bool { return false }, known: map[ID]bool{}}
+	return newTree(subreaper, func(*process) bool { return false })
 }
 
 // Close releases the tree's descriptors. It must not be used again.
@@ -52,10 +61,11 @@ func (t *Tree) contains(p *process) bool {
 	if t.known[p.ID] {
 		return true
 	}
-	if p.ID == t.root || p.StartTime < t.root.StartTime {
+	if p.ID == t.root || p.StartTime < t.root.StartTime || t.strangers[p.ID] {
 		return false
 	}
 	if !t.marked(p) && !t.containsParentOf(p) {
+		t.strangers[p.ID] = true
 		return false
 	}
 	t.known[p.ID] = true // it stays a member if it is orphaned later
@@ -81,6 +91,10 @@ func (t *Tree) containsParentOf(p *process) bool {
 	}
 }
 
+func byAge(a, b ID) int {
+	return cmp.Or(cmp.Compare(a.StartTime, b.StartTime), cmp.Compare(a.PID, b.PID))
+}
+
 // Bounds on following new pids, so that a busy machine cannot hold a scan forever.
 const (
 	maxCatchUps = 100
@@ -90,6 +104,21 @@ const (
 // scan calls visit for each running process of the run, perhaps more than once.
 // After an error it has still visited all that it could.
 func (t *Tree) scan(visit func(*process)) error {
+	clear(t.strangers)
+	// Those that are known come first, since a fork loop is likely to be among them.
+	for _, id := range slices.SortedFunc(maps.Keys(t.known), byAge) {
+		p, err := reopen(id)
+		if outOfSight(err) {
+			delete(t.known, id)
+		}
+		if err != nil {
+			continue
+		}
+		if p.running() {
+			visit(p)
+		}
+		p.close()
+	}
 	newest := newestPID()
 	pids, failure := listPIDs()
 	examine := func(pid int) {
