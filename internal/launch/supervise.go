@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os/exec"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"github.com/contain/contain/internal/plan"
@@ -59,9 +60,13 @@ func (r *run) superviseWithKeeper() (syscall.WaitStatus, error) {
 		o.OnSurvivors = r.reportSurvivors
 	}
 	status, err := linux.Supervise(r.policy, r.cmd, o)
-	if errors.Is(err, linux.ErrNotEnded) && !errors.Is(err, context.DeadlineExceeded) {
-		r.notify(err.Error()) // the command's own status stands
-		return status, nil
+	if !errors.Is(err, linux.ErrNotEnded) {
+		return status, err
 	}
-	return status, err
+	// This is a warning: the command's own result stands.
+	r.notify(strings.ReplaceAll(err.Error(), "\n", "; "))
+	if errors.Is(err, context.DeadlineExceeded) {
+		return status, timeoutError(r.settings.Timeout)
+	}
+	return status, nil
 }

@@ -18,11 +18,14 @@ import (
 	"github.com/contain/contain/ralphint/contain"
 )
 
+// programs are what this test binary acts as, under these names in PATH.
+var programs = map[string]func(){"contain": main}
+
 func TestMain(m *testing.M) {
 	if handled, err := ralphint.MaybeRunHelper(os.Args); handled {
 		panic(err)
 	}
-	testscript.Main(m, map[string]func(){"contain": main})
+	testscript.Main(m, programs)
 }
 
 func needContainment(t *testing.T) {
