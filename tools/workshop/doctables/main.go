@@ -1,0 +1,58 @@
+// Command doctables rewrites the docs' tables from the catalogue. Run it at the
+// top of the repository. Its test fails while a table is stale.
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+)
+
+// A table stands in a page between <!-- name --> and <!-- /name -->.
+type table struct {
+	page, name string
+	rows       func() [][]string // the first is the heading
+}
+
+var tables = []table{
+	{page: "docs/cli.md", name: "variables", rows: variableRows},
+}
+
+func main() {
+	for _, t := range tables {
+		_, fresh, err := t.refresh(".")
+		if err == nil {
+			err = os.WriteFile(t.page, []byte(fresh), 0o644)
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "doctables:", err)
+			os.Exit(1)
+		}
+	}
+}
+
+// refresh returns the table's page as it is, and as it should be.
+func (t table) refresh(repository string) (old, fresh string, err error) {
+	data, err := os.ReadFile(repository + "/" + t.page)
+	if err != nil {
+		return "", "", err
+	}
+	opening, closing := "<!-- "+t.name+" -->\n", "<!-- /"+t.name+" -->"
+	before, rest, hasOpening := strings.Cut(string(data), opening)
+	_, after, hasClosing := strings.Cut(rest, closing)
+	if !hasOpening || !hasClosing {
+		return "", "", fmt.Errorf("%s lacks the markers of the table %q", t.page, t.name)
+	}
+	return string(data), before + opening + "\n" + markdown(t.rows()) + "\n" + closing + after, nil
+}
+
+func markdown(rows [][]string) string {
+	var text strings.Builder
+	for i, row := range rows {
+		text.WriteString("| " + strings.Join(row, " | ") + " |\n")
+		if i == 0 {
+			text.WriteString(strings.Repeat("|---", len(row)) + "|\n")
+		}
+	}
+	return text.String()
+}

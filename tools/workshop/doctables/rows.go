@@ -1,0 +1,89 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/contain/contain/internal/catalog"
+)
+
+const notTried = "Not tried"
+
+func bindingRows() [][]string {
+	rows := [][]string{{"Binding", "Grants", "Follows", "Measured with"}}
+	for _, b := range catalog.Bindings {
+		grants := code(defaults(b.Write))
+		if len(b.Create) > 0 {
+			grants += "; creates, but does not grant, " + code(defaults(b.Create))
+		}
+		rows = append(rows, []string{"`" + b.Name + "`", grants, follows(slices.Concat(b.Write, b.Create)), cmp.Or(b.Measured, notTried)})
+	}
+	return rows
+}
+
+func presetRows() [][]string {
+	rows := [][]string{{"Preset", "In `dev`", "Grants", "Follows", "Measured with"}}
+	for _, p := range catalog.Presets {
+		var places []catalog.Place
+		var grants []string
+		if p.Summary != "" {
+			grants = append(grants, p.Summary)
+		}
+		for _, store := range p.Stores {
+			places = append(places, store.At)
+			// A store without a default is only where a setting puts it.
+			where := cmp.Or(code(defaults([]catalog.Place{store.At})), "Where set")
+			grants = append(grants, where+": "+store.Reason)
+		}
+		inDev := "No"
+		if p.InDev {
+			inDev = "Yes"
+		}
+		rows = append(rows, []string{"`" + p.Name + "`", inDev, strings.Join(grants, "<br>"), follows(places), cmp.Or(p.Measured, notTried)})
+	}
+	return rows
+}
+
+func variableRows() [][]string {
+	rows := [][]string{{"Variable", "For", "Set"}}
+	for _, v := range catalog.TempVariables {
+		when := "In every run"
+		if v.OutsideOnly {
+			when = "With scratch space outside"
+		}
+		rows = append(rows, []string{"`" + v.Name + "`", v.For, when})
+	}
+	for _, cache := range catalog.Caches {
+		rows = append(rows, []string{"`" + cache.Variable + "`", "The cache " + code([]string{cache.At.Default()}), "If that cache is not writable"})
+	}
+	return rows
+}
+
+func defaults(places []catalog.Place) (paths []string) {
+	for _, place := range places {
+		if path := place.Default(); path != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func follows(places []catalog.Place) string {
+	var settings []string
+	for _, place := range places {
+		for _, setting := range place.Follows() {
+			if !slices.Contains(settings, setting) {
+				settings = append(settings, setting)
+			}
+		}
+	}
+	return code(settings)
+}
+
+func code(items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return "`" + strings.Join(items, "`, `") + "`"
+}
