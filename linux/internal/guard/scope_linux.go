@@ -5,8 +5,6 @@ import (
 	"sync"
 
 	"github.com/contain/contain/linux/internal/caller"
-	"github.com/contain/contain/linux/internal/landlock"
-	"github.com/contain/contain/linux/internal/thread"
 	"golang.org/x/sys/unix"
 )
 
@@ -44,18 +42,21 @@ func (s *Scope) Holds(c *caller.Caller, target caller.Location) bool {
 	s.index.Do(func() { s.buildIndexes(c) })
 
 	// The usual case, a path relative to the root, needs no look in /proc: the kernel
-	// found the file without leaving a granted directory.
-	start, isGrant := s.byID[target.Beneath.ID]
-	if isGrant && start.info.IsDir() && start.info.Mount == target.Beneath.Mount {
+	// found the file without leaving a granted directory. The mount must be the grant's
+	// too, because another mount of that directory can have other mounts beneath it.
+	start, startIsGrant := s.byID[target.Beneath.ID]
+	if startIsGrant && start.info.IsDir() && start.info.Mount == target.Beneath.Mount {
 		return true
 	}
 
 	info := caller.InfoOf(target.File)
-	if s.byID[info.ID].info.SameFile(info) {
+	_, fileIsGrant := s.byID[info.ID]
+	if fileIsGrant {
 		return true
 	}
 	path := c.PathOf(target.File)
-	if path == "" {
+	tooLongToPrint := path == ""
+	if tooLongToPrint {
 		return s.holdsDeepFile(c, target)
 	}
 	if caller.Anonymous(path, info) {
@@ -110,7 +111,8 @@ func ancestorsOf(path string) []string {
 // kernel says that the file is, which has no symlinks and no "..".
 func (g grant) isBeneath(c *caller.Caller, path string, file caller.Info) bool {
 	grantPath := c.PathOf(g.fd)
-	// A path too long to print comes back empty, and "/" would be a prefix of every path.
+	// A path too long to print comes back empty. With the slash that is added below,
+	// it would be a prefix of every path.
 	if !g.info.IsDir() || grantPath == "" {
 		return false
 	}
@@ -130,7 +132,9 @@ func (g grant) isBeneath(c *caller.Caller, path string, file caller.Info) bool {
 	// A file on another mount that has no name left cannot be found again. Its path
 	// is taken on trust, since a change to it shows in no directory.
 	grantMayBeRemoved := strings.HasSuffix(grantPath, " (deleted)")
-	if !grantMayBeRemoved && (file.Mount == g.info.Mount || file.Unlinked) {
+	onGrantsMount := file.Mount == g.info.Mount
+	prefixIsProof := !grantMayBeRemoved && (onGrantsMount || file.Unlinked)
+	if prefixIsProof {
 		return true
 	}
 	return g.leadsTo(c, rest, file)
@@ -147,48 +151,4 @@ func (g grant) leadsTo(c *caller.Caller, path string, file caller.Info) bool {
 	}
 	found, err := c.Keep(unix.Openat2(g.fd, path, &how))
 	return err == nil && caller.InfoOf(found).SameFile(file)
-}
-
-// holdsDeepFile decides on a file whose path is too long for the kernel to print.
-// It asks Landlock: a thread that may open files only within the scope tries to
-// open this one, or else the directory that holds it.
-func (s *Scope) holdsDeepFile(c *caller.Caller, target caller.Location) bool {
-	witnesses := []int{target.File}
-	if target.Name.Path != "" {
-		entry, err := c.Walk(target.Name)
-		// An entry named ".." lies above its directory, not in it.
-		dirHoldsTarget := err == nil && entry.Base != ".." && caller.InfoOf(entry.File).SameFile(caller.InfoOf(target.File)) &&
-			caller.InfoAt(entry.Dir, entry.Base).SameFile(caller.InfoOf(target.File))
-		if dirHoldsTarget {
-			witnesses = append(witnesses, entry.Dir)
-		}
-	}
-
-	const opening = landlock.ReadFile | landlock.ReadDir | landlock.WriteFile // every way that reopen tries
-	rules, err := landlock.NewRuleset(opening)
-	if err != nil {
-		return false
-	}
-	defer rules.Close()
-	for _, g := range s.byID {
-		if !g.info.IsDir() {
-			continue
-		}
-		if err := rules.Allow(g.fd, opening); err != nil {
-			return false
-		}
-	}
-
-	inside := false
-	thread.Run(func() {
-		if errno := rules.Restrict(); errno != 0 {
-			return
-		}
-		for _, witness := range witnesses {
-			if _, err := reopen(c, witness); err == nil {
-				inside = true
-			}
-		}
-	})
-	return inside
 }
