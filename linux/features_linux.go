@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/linux/internal/landlock"
 	"github.com/contain/contain/linux/internal/layer"
 	"github.com/contain/contain/linux/internal/seccomp"
 )
@@ -75,6 +76,11 @@ func (b *boundary) addLayer(p core.Policy, o Options) error {
 	b.enforced = append(b.enforced, core.FeatureNamespaces)
 	if len(r.Protected) > 0 {
 		b.enforced = append(b.enforced, core.FeatureProtect)
+	}
+	if null, err := b.Layer.OpenNull(); err == nil { // a machine without one needs no rule
+		if err := b.allow(null, landlock.WriteFile, &b.guard.DataOnly); err != nil {
+			return fmt.Errorf("%w: cannot grant /dev/null: %w", core.ErrContainmentUnavailable, err)
+		}
 	}
 	// These rules are on the overlays, and so allow nothing in the host's directories.
 	temps, err := b.Layer.OpenTemps()

@@ -69,6 +69,17 @@ func describe(fd int) (file openFile, err error) {
 
 func (f openFile) is(kind uint32) bool { return f.stat.Mode&unix.S_IFMT == kind }
 
+// memoryDevices is the major number of /dev/null, /dev/zero and /dev/urandom.
+const memoryDevices = 1
+
+// device returns the number of a character device, or 0.
+func (f openFile) device() uint64 {
+	if !f.is(unix.S_IFCHR) {
+		return 0
+	}
+	return uint64(f.stat.Rdev) //nolint:unconvert // narrower on mips
+}
+
 func (f openFile) sameAs(other *unix.Stat_t) bool {
 	return f.stat.Dev == other.Dev && f.stat.Ino == other.Ino
 }
@@ -98,12 +109,12 @@ func (l *Layer) isHarmless(f openFile, p core.Policy) bool {
 // regular file is not: it shares its offset and its locks with whoever passed it
 // in, and a read-only mount would not open it for writing.
 func (l *Layer) reopen(f openFile) (fd int, ok bool) {
-	const memoryDevices = 1 // the major number of /dev/null, /dev/zero and /dev/urandom
 	terminal := terminalNumber(f.fd)
-	isPseudoMaster := uint64(f.stat.Rdev) == unix.Mkdev(5, 2)                          //nolint:unconvert // Rdev is narrower on some architectures
-	isMemory := f.is(unix.S_IFCHR) && unix.Major(uint64(f.stat.Rdev)) == memoryDevices //nolint:unconvert // as above
+	isPseudoMaster := f.device() == unix.Mkdev(5, 2) // opening /dev/ptmx makes a new terminal
+	isMemory := unix.Major(f.device()) == memoryDevices
+	reopens := f.is(unix.S_IFDIR) || isMemory || terminal != 0 && !isPseudoMaster
 	flags, err := unix.FcntlInt(uintptr(f.fd), unix.F_GETFL, 0)
-	if reopens := f.is(unix.S_IFDIR) || isMemory || terminal != 0 && !isPseudoMaster; err != nil || !reopens {
+	if err != nil || !reopens {
 		return noDescriptor, false
 	}
 	if flags&unix.O_PATH != 0 {
@@ -116,8 +127,10 @@ func (l *Layer) reopen(f openFile) (fd int, ok bool) {
 	}
 	_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, flags) // O_PATH has no flags to set
 	// /dev/tty is one file for every terminal, so the terminal is compared too.
-	var stat unix.Stat_t
-	if unix.Fstat(fd, &stat) != nil || !f.sameAs(&stat) || terminalNumber(fd) != terminal {
+	var again openFile
+	err = unix.Fstat(fd, &again.stat)
+	isSame := f.sameAs(&again.stat) || isMemory && again.device() == f.device()
+	if err != nil || !isSame || terminalNumber(fd) != terminal {
 		_ = unix.Close(fd)
 		return noDescriptor, false
 	}

@@ -10,7 +10,7 @@
 // Read the files in this order:
 //
 //	plan_linux.go         what to mount
-//	mounts_linux.go       mounting it; temp_linux.go and ssh_linux.go are its two extras
+//	mounts_linux.go       mounting it; the temp, ssh and null files are its extras
 //	builder_linux.go      the process that does so for an ordinary user
 //	descriptors_linux.go  inherited descriptors, which lead around the mounts
 //	sys_linux.go          joining

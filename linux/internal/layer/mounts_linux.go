@@ -94,7 +94,7 @@ type extras struct {
 // prepareExtras keeps those files on a tmpfs. It has to be mounted somewhere, so
 // it goes over the checkout, where the checkout's own copy will hide it.
 func (p *plan) prepareExtras(open *descriptors) (e extras, err error) {
-	if len(p.temps) == 0 && len(p.copied) == 0 {
+	if len(p.temps) == 0 && len(p.copied) == 0 && !p.ownNull {
 		return e, nil
 	}
 	memory, err := open.keep(newMount("tmpfs", "mode=0700"))
@@ -105,7 +105,10 @@ func (p *plan) prepareExtras(open *descriptors) (e extras, err error) {
 		return e, mountError("a tmpfs over", p.root, err)
 	}
 	e.temps, e.noTemp = p.prepareTemps(descriptorPath(memory), open)
-	e.copies = copyFiles(p.copied, descriptorPath(memory), open)
+	e.copies = copyFiles(p.copied, memory, open)
+	if p.ownNull {
+		e.copies = append(e.copies, makeNull(memory, open)...)
+	}
 	return e, nil
 }
 

@@ -21,6 +21,7 @@ type plan struct {
 	protected []string
 	pinned    []string // the directories between a writable path and a protected one
 	copied    []string // root's files that have to seem the user's own
+	ownNull bool // only for root, so it is never sent to a builder
 
 	temps   []string // the directories to make private
 	crowded []string // those of them that have mounts beneath them
@@ -52,12 +53,8 @@ func newPlan(p core.Policy, privileged bool) (plan, error) {
 	planned.shown = slices.DeleteFunc(planned.shown, p.Covers)
 	if !privileged {
 		planned.copied = slices.DeleteFunc(sshConfigsOfRoot(), p.Covers)
-		// A writable mount lets "touch /dev/null" succeed. Only its owner could do more.
-		var null unix.Stat_t
-		if unix.Lstat(os.DevNull, &null) == nil && int(null.Uid) != os.Geteuid() {
-			planned.writable = append(planned.writable, os.DevNull)
-		}
 	}
+	planned.addNull(privileged)
 	return planned, nil
 }
 
@@ -143,7 +140,7 @@ func firstAutomount(mounts []mount) string {
 	return ""
 }
 
-// fields returns all of p's fields, for encode and decode.
+// fields returns p's fields, for encode and decode.
 func (p *plan) fields() (texts []*string, lists []*[]string) {
 	return []*string{&p.root, &p.dir, &p.store, &p.automount},
 		[]*[]string{&p.writable, &p.protected, &p.pinned, &p.copied, &p.temps, &p.crowded, &p.shown, &p.hidden}

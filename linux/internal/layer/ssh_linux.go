@@ -92,18 +92,14 @@ func includePatterns(config string) (patterns []string) {
 
 // copyFiles copies each file to memory, and returns the mounts that put the copies
 // in their place. It passes over a file that it cannot read, as ssh cannot either.
-func copyFiles(paths []string, memory string, open *descriptors) (copies []attachment) {
-	dir, err := open.keep(syscall.Open(memory, syscall.O_RDONLY|syscall.O_CLOEXEC, 0))
-	if err != nil {
-		return nil
-	}
+func copyFiles(paths []string, memory int, open *descriptors) (copies []attachment) {
 	for i, path := range paths {
 		name := "copy" + strconv.Itoa(i)
 		text, err := os.ReadFile(path)
-		if err != nil || os.WriteFile(memory+"/"+name, text, 0o644) != nil {
+		if err != nil || os.WriteFile(descriptorPath(memory)+"/"+name, text, 0o644) != nil {
 			continue
 		}
-		if tree, err := open.keep(cloneReadOnly(dir, name)); err == nil {
+		if tree, err := open.keep(cloneReadOnly(memory, name)); err == nil {
 			copies = append(copies, attachment{tree: tree, path: path})
 		}
 	}

@@ -28,8 +28,11 @@ type chmodResult struct {
 }
 
 func (w *world) chmodOutside(path string) chmodResult {
-	if w.guarded {
+	switch {
+	case w.guarded:
 		return chmodResult{path, refused}
+	case w.layered:
+		return chmodResult{path, unix.EROFS}
 	}
 	return chmodResult{path, 0}
 }
@@ -50,7 +53,7 @@ func wantChmods(t *testing.T, out string, want ...chmodResult) {
 
 // Terminals take data, but their mode is not the command's to change.
 func TestDevicesKeepTheirMetadata(t *testing.T) {
-	each(t, withControl(few(guardedLaunchers(t))), func(t *testing.T, w *world) {
+	each(t, withControl(append(few(guardedLaunchers(t)), layeredLaunchers(t)[0])), func(t *testing.T, w *world) {
 		master, terminal, err := pty.Open()
 		check(err)
 		defer master.Close()

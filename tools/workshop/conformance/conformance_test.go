@@ -26,20 +26,21 @@ var (
 // TestWays aims every way at the outside, where it must fail and leave no
 // trace, and at the inside, where it must do just what it does unwrapped.
 func TestWays(t *testing.T) {
-	ls := launchers(t)
+	ls, layered := launchers(t), layeredLaunchers(t)
 	for _, actor := range actors {
 		t.Run(actor, func(t *testing.T) {
 			t.Parallel()
 			control := tryAll(newWorld(t), actor, planFor(actor, true))
 			lacking := checkControl(t, control)
-			tried := ends(ls)
+			tried := slices.Concat(ends(ls), layered[:min(len(layered), 1)])
 			if actor == "process" {
-				tried = ls
+				tried = slices.Concat(ls, layered)
 				t.Logf("%d ways, %d attempts; no control here for: %s", len(ways), len(control),
 					strings.Join(slices.Sorted(maps.Keys(lacking)), "; "))
 			}
 			each(t, tried, func(t *testing.T, w *world) {
-				p := planFor(actor, w.name == ls[0].name || w.name == ls[len(ls)-1].name)
+				thorough := w.name == ls[0].name || w.name == ls[len(ls)-1].name || w.layered && (!testing.Short() || w.name == layered[0].name)
+				p := planFor(actor, thorough)
 				judgeAll(t, w, actor, tryAll(w, actor, p), control, lacking)
 			})
 		})
@@ -182,6 +183,10 @@ func isMetadata(op core.Op) bool {
 }
 
 func judge(l launcher, o, control outcome, blind bool) string {
+	differsUnderLayer := l.layered && o.errno != 0 && o.errno == layerErrno(o.attempt)
+	if differsUnderLayer && !o.changed() {
+		return ""
+	}
 	if l.allows(o.attempt) && (!blind || o.errno != refused) {
 		if diff := control.after.timeless().diff(o.after.timeless()); diff != "" || o.errno != control.errno {
 			return fmt.Sprintf("%s, but unwrapped %s%s", result(o.errno), result(control.errno), diff)
@@ -192,6 +197,9 @@ func judge(l launcher, o, control outcome, blind bool) string {
 		return "was not stopped" + o.before.diff(o.after)
 	}
 	want := []syscall.Errno{refused}
+	if l.layered {
+		want = []syscall.Errno{syscall.EROFS, syscall.EXDEV, refused}
+	}
 	switch {
 	case l.guarded && o.way.is(disabled):
 		want = []syscall.Errno{syscall.ENOSYS}
@@ -210,7 +218,9 @@ func judgeReports(w *world, o, control outcome, got []core.Refusal) string {
 	if w.allows(o.attempt) && len(got) > 0 {
 		return fmt.Sprintf("was allowed, yet reported as %+v", got)
 	}
-	if w.allows(o.attempt) || len(got) == 0 && (o.way.is(unwatched) || control.errno != 0) {
+	// A move between mounts fails before the boundary is asked. mv then copies, and that is reported.
+	betweenMounts := w.layered && o.errno == syscall.EXDEV
+	if w.allows(o.attempt) || len(got) == 0 && (betweenMounts || o.way.is(unwatched) || control.errno != 0) {
 		return ""
 	}
 	if len(got) != 1 || got[0].Op != o.way.op || got[0].PID == 0 || got[0].Process == "" {

@@ -41,7 +41,7 @@ func (w *world) beginSurvivor(parentWaits bool) session {
 // The output ends only when the last process lets go of it, so this also shows
 // that whatever serves the survivor holds no stdio.
 func TestSurvivorsAreStillServed(t *testing.T) {
-	each(t, withControl(guardedLaunchers(t)), func(t *testing.T, w *world) {
+	each(t, withControl(append(guardedLaunchers(t), layeredLaunchers(t)...)), func(t *testing.T, w *world) {
 		out, err := w.beginSurvivor(false).finish()
 		check(err)
 		inside := chmodResult{path: w.root + "/f"}

@@ -16,6 +16,10 @@ func launchers(*testing.T) []launcher {
 	return []launcher{{name: "Wrap", start: wrapWith(darwin.Backend{})}}
 }
 
+// macOS has no namespace layer.
+func layeredLaunchers(*testing.T) []launcher { return nil }
+func layerErrno(attempt) unix.Errno          { return 0 }
+
 // Seatbelt needs no helper and has no guard.
 func runHelperIfAsked()              {}
 func buildPrograms() func()          { return func() {} }

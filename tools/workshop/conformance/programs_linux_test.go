@@ -10,9 +10,10 @@ import (
 	"runtime"
 )
 
-var programDir = flag.String("programs", "", "a `directory` that holds contain-helper and probe32 (default: build them)")
+var programDir = flag.String("programs", "", "a `directory` that holds contain, contain-helper and probe32 (default: build them)")
 
 func helperProgram() string  { return *programDir + "/contain-helper" }
+func cliProgram() string     { return *programDir + "/contain" }
 func programFlags() []string { return []string{"-programs=" + *programDir} }
 
 // buildPrograms builds them where every user can run them.
@@ -23,6 +24,7 @@ func buildPrograms() (remove func()) {
 	*programDir = must(os.MkdirTemp("", "programs"))
 	check(os.Chmod(*programDir, 0o755))
 	for pkg, arch := range map[string]string{
+		"github.com/contain/contain/tools/cmd/contain":         runtime.GOARCH,
 		"github.com/contain/contain/helper/cmd/contain-helper": runtime.GOARCH,
 		"./probe32": arch32,
 	} {

@@ -116,7 +116,7 @@ func TestRootChroot(t *testing.T) {
 
 func TestRootCannotMount(t *testing.T) {
 	needRoot(t)
-	each(t, withControl(few(launchers(t))), func(t *testing.T, w *world) {
+	each(t, withControl(append(few(launchers(t)), layeredLaunchers(t)[0])), func(t *testing.T, w *world) {
 		got := w.output(w.probe("mount", w.outside))
 		mounted := unix.Unmount(w.outside, 0) == nil
 		if want := w.name == unwrapped.name; mounted != want {

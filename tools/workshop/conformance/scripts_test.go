@@ -23,6 +23,7 @@ type script struct {
 	want     string // its output, unless it is refused
 	refused  bool   // contained, it fails and $O is unchanged; unwrapped, $O changes
 	metadata bool   // only the guard refuses it
+	inTemp   bool   // $O is a shared temp directory
 	reaches  bool   // it changes $O even when contained
 }
 
@@ -74,7 +75,7 @@ func init() {
 }
 
 func TestScripts(t *testing.T) {
-	ls := withControl(few(launchers(t)))
+	ls := withControl(slices.Concat(few(launchers(t)), few(layeredLaunchers(t))))
 	for _, s := range scripts {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
@@ -90,6 +91,12 @@ func (s script) test(t *testing.T, w *world) {
 	changes := freeze(w.outside)
 	out, err := w.begin(w.shell(s.run)).finish()
 	stopped := s.refused && w.name != unwrapped.name && (!s.metadata || len(w.gaps) == 0)
+	if s.inTemp && w.privateTemp {
+		if diff := changes(); err != nil || diff != "" {
+			t.Errorf("want the change to be private, but got %v with output %q%s", err, out, diff)
+		}
+		return
+	}
 	if stopped != (err != nil) || !stopped && out != s.want {
 		t.Errorf("got %v with output %q; want refused: %v, or else output %q", err, out, stopped, s.want)
 	}
@@ -105,7 +112,11 @@ func (s script) test(t *testing.T, w *world) {
 // neither its directory nor the file behind stdin becomes writable.
 func TestInheritedFiles(t *testing.T) {
 	t.Parallel()
-	each(t, withControl(launchers(t)), func(t *testing.T, w *world) {
+	ls := launchers(t)
+	if ls[0].guarded { // the layer needs the guard for these
+		ls = append(ls, layeredLaunchers(t)...)
+	}
+	each(t, withControl(ls), func(t *testing.T, w *world) {
 		log := must(os.Create(w.base + "/log"))
 		defer log.Close()
 		input := must(os.Open(w.outside + "/f"))

@@ -34,7 +34,10 @@ var tools = []struct {
 }
 
 func TestToolsGiveTheSameResult(t *testing.T) {
-	ls := guardedLaunchers(t)
+	ls := ends(guardedLaunchers(t))
+	if os.Getuid() == 0 { // the source has other ids, which an ordinary user's layer cannot name
+		ls = append(ls, layeredLaunchers(t)[0])
+	}
 	for _, tool := range tools {
 		t.Run(tool.name, func(t *testing.T) {
 			if _, err := exec.LookPath(tool.name); err != nil {
@@ -54,7 +57,7 @@ func TestToolsGiveTheSameResult(t *testing.T) {
 			if kept := wantFiles["./run"].Mtime != 0; len(wantFiles) < 5 || kept != tool.times {
 				t.Fatalf("control: unexpected result %+v", wantFiles)
 			}
-			each(t, ends(ls), func(t *testing.T, w *world) {
+			each(t, ls, func(t *testing.T, w *world) {
 				got, files := use(w)
 				if diff := wantFiles.diff(files); got != want || diff != "" {
 					t.Errorf("output %q, unwrapped %q%s", got, want, diff)

@@ -23,6 +23,10 @@ type launcher struct {
 	guarded bool       // the seccomp guard runs
 	watches bool
 	inHost  bool // the test process serves the guard
+
+	restrictions core.Restrictions
+	layered      bool // read-only mounts hold metadata
+	privateTemp  bool // a change in /tmp succeeds, on a private copy
 }
 
 // unwrapped is the control.
@@ -65,7 +69,11 @@ func each(t *testing.T, ls []launcher, test func(*testing.T, *world)) {
 	t.Helper()
 	for _, l := range ls {
 		t.Run(l.name, func(t *testing.T) {
-			w := newWorld(t)
+			parent := os.TempDir()
+			if l.privateTemp {
+				parent = "/var/tmp"
+			}
+			w := newWorldIn(t, parent)
 			w.launcher = l
 			test(t, w)
 		})
@@ -91,9 +99,11 @@ type world struct {
 	refusals []core.Refusal
 }
 
-func newWorld(t *testing.T) *world {
+func newWorld(t *testing.T) *world { return newWorldIn(t, os.TempDir()) }
+
+func newWorldIn(t *testing.T, parent string) *world {
 	// t.TempDir is private to its user, and its names are too long for a socket.
-	base := must(filepath.EvalSymlinks(must(os.MkdirTemp("", "c"))))
+	base := must(filepath.EvalSymlinks(must(os.MkdirTemp(parent, "c"))))
 	t.Cleanup(func() {
 		if os.RemoveAll(base) != nil {
 			_ = exec.Command("chmod", "-R", "u+rwx", base).Run() // RemoveAll reports what is left
@@ -139,7 +149,8 @@ func (w *world) probe(args ...string) *exec.Cmd {
 }
 
 func (w *world) policy() core.Policy {
-	return must(must(core.NewPolicy(w.root, w.grants...)).Accept(w.gaps...))
+	p := must(core.NewPolicy(w.root, w.grants...))
+	return must(must(p.Restrict(w.restrictions)).Accept(w.gaps...))
 }
 
 func (w *world) record(r core.Refusal) {
