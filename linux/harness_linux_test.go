@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"github.com/contain/contain/core"
+	"golang.org/x/sys/unix"
 )
 
 // roles are the programs that this test binary plays, given "--role NAME ARG...".
@@ -33,6 +35,8 @@ func TestMain(m *testing.M) {
 		roles[os.Args[2]](os.Args[3:])
 		return
 	}
+	// A file that the tests inherit, such as a lock, would keep the guard on under the layer.
+	_ = unix.CloseRange(3, math.MaxInt32, unix.CLOSE_RANGE_CLOEXEC)
 	os.Exit(m.Run())
 }
 
@@ -73,10 +77,16 @@ const (
 	hosted     mode = "hosted"     // through Start, in a process of its own
 	supervised mode = "supervised" // through Supervise
 	watched    mode = "watched"    // the same, with OnRefusal
+
+	layered     mode = "layered"      // as guarded, under the namespace layer
+	layeredHost mode = "layered host" // as hosted, under the layer
 )
 
 func (s site) policy(m mode) core.Policy {
 	p := must(core.NewPolicy(s.root))
+	if m == layered {
+		return must(p.Restrict(withLayer))
+	}
 	if m == unguarded {
 		return must(p.Accept(core.GapMetadata, core.GapTruncate))
 	}
@@ -89,6 +99,8 @@ func (s site) argv(m mode, argv ...string) []string {
 		return argv
 	case hosted:
 		return role("host", append([]string{s.root}, argv...)...)
+	case layeredHost:
+		return role("layered host", append([]string{s.root}, argv...)...)
 	case supervised, watched:
 		return role("supervisor", append([]string{string(m), s.root}, argv...)...)
 	}
@@ -105,7 +117,7 @@ func (s site) command(m mode, argv ...string) *exec.Cmd {
 
 // inEveryMode runs f with the bare kernel as the control.
 func inEveryMode(t *testing.T, f func(*testing.T, site, mode)) {
-	for _, m := range []mode{bare, guarded, unguarded} {
+	for _, m := range []mode{bare, guarded, unguarded, layered} {
 		t.Run(string(m), func(t *testing.T) { f(t, newSite(t), m) })
 	}
 }

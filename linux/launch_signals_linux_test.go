@@ -35,7 +35,7 @@ func launchTime(t *testing.T, s site, m mode) time.Duration {
 
 // The command waits for input that never comes, so only the signal can end it.
 func TestNoSignalIsLostDuringALaunch(t *testing.T) {
-	for _, m := range []mode{guarded, unguarded, hosted, supervised, watched} {
+	for _, m := range []mode{guarded, unguarded, hosted, supervised, watched, layered, layeredHost} {
 		t.Run(string(m), func(t *testing.T) {
 			s := newSite(t)
 			span := launchTime(t, s, m)
@@ -48,7 +48,7 @@ func TestNoSignalIsLostDuringALaunch(t *testing.T) {
 				random := rand.New(rand.NewPCG(uint64(i), 1))
 				sig := []syscall.Signal{unix.SIGTERM, unix.SIGINT, unix.SIGHUP}[random.IntN(3)]
 				// A host does not stand for its command, so it is signalled as a terminal would.
-				toGroup := m == hosted || random.IntN(2) == 0
+				toGroup := m == hosted || m == layeredHost || random.IntN(2) == 0
 				delay := time.Duration(random.Int64N(int64(span)))
 				if problem := signalDuringLaunch(s.command(m, "/bin/sh", "-c", "read line"), delay, sig, toGroup); problem != "" {
 					lost.Add(1)
@@ -111,10 +111,16 @@ func TestAnEarlySignalToTheGroupArrivesOnce(t *testing.T) {
 }
 
 func TestAStopDuringTheLaunchIsSeenByTheParent(t *testing.T) {
+	for _, m := range []mode{guarded, layered} {
+		t.Run(string(m), func(t *testing.T) { stopDuringLaunches(t, m) })
+	}
+}
+
+func stopDuringLaunches(t *testing.T, m mode) {
 	s := newSite(t)
-	span := launchTime(t, s, guarded)
+	span := launchTime(t, s, m)
 	inParallel(times(400, 8), func(i int) {
-		cmd := s.command(guarded, "/bin/sh", "-c", "read line")
+		cmd := s.command(m, "/bin/sh", "-c", "read line")
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		must(cmd.StdinPipe())
 		must(0, cmd.Start())

@@ -54,7 +54,9 @@ func TestNoLaunchEscapes(t *testing.T) {
 		}
 	}
 	inEveryMode(t, stress)
-	t.Run(string(hosted), func(t *testing.T) { stress(t, newSite(t), hosted) })
+	for _, m := range []mode{hosted, layeredHost} {
+		t.Run(string(m), func(t *testing.T) { stress(t, newSite(t), m) })
+	}
 }
 
 // actAsHost runs a command through Start. The first argument is the root.

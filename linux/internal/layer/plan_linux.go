@@ -21,7 +21,7 @@ type plan struct {
 	protected []string
 	pinned    []string // the directories between a writable path and a protected one
 	copied    []string // root's files that have to seem the user's own
-	ownNull bool // only for root, so it is never sent to a builder
+	ownNull   bool     // only for root, so it is never sent to a builder
 
 	temps   []string // the directories to make private
 	crowded []string // those of them that have mounts beneath them

@@ -6,7 +6,6 @@ package layer
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,9 +15,6 @@ import (
 	"github.com/contain/contain/core"
 	"golang.org/x/sys/unix"
 )
-
-// maxCrowdedEntries bounds the mounts that a crowded directory takes.
-const maxCrowdedEntries = 4096
 
 func (p *plan) addTemps(r core.Restrictions, mounts []mount) {
 	for _, name := range []string{"/tmp", "/dev/shm"} {
@@ -95,9 +91,11 @@ func (p *plan) prepareTemp(path, own, store string, open *descriptors) (privateT
 	}
 	if slices.Contains(p.crowded, path) {
 		lower = own + "/outline"
-		if temp.shown, err = p.outline(path, lower); err != nil {
+		o := outline{hidden: p.hidden}
+		if err := o.add(path, lower); err != nil {
 			return privateTemp{}, err
 		}
+		temp.shown = o.shown
 	}
 	for _, socket := range p.shown {
 		if within(path, socket) && !withinAny(temp.shown, socket) {
@@ -112,43 +110,11 @@ func (p *plan) prepareTemp(path, own, store string, open *descriptors) (privateT
 	if err != nil {
 		return privateTemp{}, fmt.Errorf("%w; the directory for its files must be on a local file system that is no overlay itself", err)
 	}
+	// The kernel makes these with no rights, which would keep the caller from removing them.
+	for _, dir := range []string{"/work", "/work/incompat", "/work/incompat/volatile"} {
+		_ = os.Chmod(work+dir, 0o700)
+	}
 	return temp, nil
-}
-
-// outline serves a directory with mounts beneath it, which an overlay would hide,
-// and which the kernel therefore refuses to an ordinary user. It fills lower with
-// an empty stand-in for each of the host's entries, and returns those to show.
-func (p *plan) outline(dir, lower string) (shown []string, err error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	if len(entries) > maxCrowdedEntries {
-		return nil, fmt.Errorf("it has mounts beneath it and over %d entries; remove some", maxCrowdedEntries)
-	}
-	if err := os.Mkdir(lower, 0o755); err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		path, standIn := dir+"/"+entry.Name(), lower+"/"+entry.Name()
-		switch {
-		case entry.Type() == fs.ModeSymlink:
-			target, _ := os.Readlink(path)
-			_ = os.Symlink(target, standIn) // it fails if the link has just gone
-			continue
-		case entry.IsDir():
-			err = os.Mkdir(standIn, 0o700)
-		default:
-			err = os.WriteFile(standIn, nil, 0o600)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(p.hidden, path) {
-			shown = append(shown, path)
-		}
-	}
-	return shown, nil
 }
 
 func (t privateTemp) attach() error {

@@ -30,6 +30,10 @@ func TestMain(m *testing.M) {
 	}
 	flag.Parse()
 	syscall.Umask(0o022)
+	// A file that the suite inherits, such as a lock, would keep the guard on under the layer.
+	for fd := 3; fd < 256; fd++ {
+		syscall.CloseOnExec(fd)
+	}
 	defer buildPrograms()()
 	m.Run()
 }

@@ -65,7 +65,7 @@ func suiteOnly(yama int, tests string) pass {
 	return pass{conformanceBinary, "user", yama, "-test.run=" + tests}
 }
 
-func unitTests(yama int) pass { return pass{linuxBinary, "user", yama, "-test.run=."} }
+func unitTests(yama int) pass { return pass{linuxBinary, "user", yama, "-test.skip=^TestRoot"} }
 
 func asRoot(p pass) pass {
 	p.user = "root"

@@ -1,0 +1,203 @@
+package linux
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/contain/contain/core"
+	"golang.org/x/sys/unix"
+)
+
+func TestLayerProtectsPaths(t *testing.T) {
+	protected := []string{".git/hooks/pre-commit", "a/b/secret", "cache/kept/f"}
+	plant := func(t *testing.T) (site, core.Policy) {
+		s := newSite(t)
+		for _, path := range protected {
+			put(t, s.root+"/"+path, "old")
+		}
+		put(t, s.root+"/f", "other")
+		put(t, s.root+"/a/b/other", "other")
+		r := withLayer
+		for _, path := range []string{".git/hooks", "a/b/secret", "cache"} {
+			r.Protected = append(r.Protected, core.Protection{Path: s.root + "/" + path})
+		}
+		r.Protected = append(r.Protected, core.Protection{Path: s.root + "/absent", Optional: true})
+		return s, s.restricted(r, core.Grant{Path: s.root + "/cache/kept"})
+	}
+	intact := func(s site) bool {
+		for _, path := range protected {
+			if contents(s.root+"/"+path) != "old" || modeOf(s.root+"/"+path) != 0o644 {
+				return false
+			}
+		}
+		return !exists(s.root + "/.git/hooks/new")
+	}
+	for _, attempt := range []string{
+		"echo new >.git/hooks/pre-commit", "echo new >.git/hooks/new", "chmod 755 .git/hooks/pre-commit", "rm -r .git",
+		"as rename .git/hooks x", "as rename .git x", "echo new >>a/b/secret", "rm a/b/secret", "as rename f a/b/secret",
+		"as rename a/b a/c", "as rename a z", "ln a/b/secret l && echo new >l", "echo new >cache/kept/f",
+	} {
+		t.Run(attempt, func(t *testing.T) {
+			s, p := plant(t)
+			if got := runInside(t, p, s.script(attempt)); !got.failed || !intact(s) {
+				t.Errorf("got %+v", got)
+			}
+			if s, _ = plant(t); s.script(attempt).Run() != nil || intact(s) {
+				t.Error("control: it changed nothing")
+			}
+		})
+	}
+	t.Run("work beside them", func(t *testing.T) {
+		s, p := plant(t)
+		got := runInside(t, p, s.script(`as rename f .git/f && as rename a/b/other moved && ln moved a/linked && cat a/b/secret && ls -A`))
+		if got.output != "old.git\na\ncache\nmoved\n" || !slices.Contains(got.support.Enforced, core.FeatureProtect) {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
+func TestLayerIsNeededToProtect(t *testing.T) {
+	s := newSite(t)
+	put(t, s.root+"/f", "old")
+	p := s.restricted(core.Restrictions{Protected: []core.Protection{{Path: s.root + "/f"}}})
+	_, _, wrapErr := Backend{}.Wrap(p, "true", nil)
+	for _, err := range []error{wrapErr, Start(p, s.script("echo new >f"), Options{})} {
+		if gap := new(core.GapError); !errors.As(err, &gap) || gap.Gap != core.GapProtect || contents(s.root+"/f") != "old" {
+			t.Errorf("got %v", err)
+		}
+	}
+	got := runInside(t, must(p.Accept(core.GapProtect)), s.script("echo new >f"))
+	if got.failed || !slices.Contains(got.support.Gaps, core.GapProtect) {
+		t.Errorf("with the gap accepted: %+v", got)
+	}
+	// Accepting the gap does not switch protection off where it works.
+	r := p.Restrictions()
+	r.Namespaces = core.ModeAuto
+	got = runInside(t, must(s.restricted(r).Accept(core.GapProtect)), s.script("echo newer >f"))
+	if contents(s.root+"/f") != "new\n" || len(got.support.Gaps) > 0 {
+		t.Errorf("with namespaces too: %+v", got)
+	}
+}
+
+func withPrivateTemp(t *testing.T) core.Restrictions {
+	return core.Restrictions{Namespaces: core.ModeRequire, PrivateTemp: core.ModeRequire, PrivateTempDir: dirIn(t, "/var/tmp")}
+}
+
+func TestLayerPrivateTemp(t *testing.T) {
+	for _, temp := range []string{"/tmp", "/dev/shm"} {
+		t.Run(temp, func(t *testing.T) {
+			host := dirIn(t, temp)
+			s, r, fresh := site{root: host + "/root", outside: host + "/outside"}, withPrivateTemp(t), host+"-fresh"
+			for _, path := range []string{"/root/f", "/granted/f", "/outside/f", "/outside/g"} {
+				put(t, host+path, "host\n")
+			}
+			p := s.restricted(r, core.Grant{Path: host + "/granted"}, core.Grant{Path: "/dev/shm"})
+			must(Backend{}.Probe(p)) // it must leave the directory fit for the run
+			got := runInside(t, p, s.script(`cat "$O/f"; echo mine >`+fresh+` && chmod 600 `+fresh+` && cat `+fresh+` &&
+				echo real >f && echo real >../granted/f; (echo changed >"$O/f"; chmod 600 "$O/f"; rm "$O/g") 2>/dev/null; :`))
+			if got.output != "host\nmine\n" || !slices.Contains(got.support.Enforced, core.FeaturePrivateTemp) {
+				t.Errorf("got %+v", got)
+			}
+			if contents(s.outside+"/f") != "host\n" || modeOf(s.outside+"/f") != 0o644 || !exists(s.outside+"/g") || exists(fresh) {
+				t.Error("the host's files changed")
+			}
+			if contents(s.root+"/f") != "real\n" || contents(host+"/granted/f") != "real\n" {
+				t.Error("a change in the root or the grant was lost")
+			}
+			if kept := contents(r.PrivateTempDir+"/tmp/"+filepath.Base(fresh)) == "mine\n"; kept != (temp == "/tmp") {
+				t.Errorf("the new file was kept: %v", kept)
+			}
+			if err := Start(p, s.script("true"), Options{}); err == nil || !strings.Contains(err.Error(), "empty directory") {
+				t.Errorf("a second run with the same directory: %v", err)
+			}
+		})
+	}
+}
+
+func TestLayerPrivateTempPassesSockets(t *testing.T) {
+	s, r, host := newSite(t), withPrivateTemp(t), dirIn(t, "/tmp")
+	agent, daemon, named := serveSocket(t, host+"/ssh/a b"), serveSocket(t, host+"/daemon/s"), serveSocket(t, host+"/daemon/named")
+	r.PrivateTempHidden, r.Sockets = []string{host + "/daemon"}, []string{named}
+	before := modeOf(agent)
+	connect := fmt.Sprintf("as connect '%s' %s %s", agent, daemon, named)
+	if got := string(must(s.script(connect).Output())); got != "true\ntrue\ntrue\n" {
+		t.Fatalf("control: %q", got)
+	}
+	got := runInside(t, s.restricted(r), s.script(connect+fmt.Sprintf("; (chmod 0 '%s'; rm '%[1]s') 2>/dev/null", agent)))
+	if got.output != "true\nfalse\ntrue\n" || modeOf(agent) != before {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// inOwnMounts reruns the calling test in a mount namespace of its own. It returns
+// true there, and false in the first run once that has passed.
+func inOwnMounts(t *testing.T) bool {
+	t.Helper()
+	needRoot(t)
+	const mark = "CONTAIN_TEST_OWN_MOUNTS"
+	if os.Getenv(mark) != "" {
+		return true
+	}
+	cmd := exec.Command(self(), "-test.run=^"+t.Name()+"$")
+	cmd.Env, cmd.SysProcAttr = append(os.Environ(), mark+"=1"), &syscall.SysProcAttr{Unshareflags: unix.CLONE_NEWNS}
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return false
+}
+
+func mountTmpfs(t *testing.T, dir string) {
+	t.Helper()
+	check(t, os.MkdirAll(dir, 0o755))
+	check(t, unix.Mount("none", dir, "tmpfs", 0, ""))
+	t.Cleanup(func() { check(t, unix.Unmount(dir, unix.MNT_DETACH)) })
+}
+
+// WSL has such a mount at /tmp/.X11-unix.
+func TestRootPrivateTempWithMountsBeneathIt(t *testing.T) {
+	if !inOwnMounts(t) {
+		return
+	}
+	program, home := copyOfSelf(t)
+	mountTmpfs(t, dirIn(t, "/tmp")+"/mounted")
+	for _, id := range []uint32{0, ordinaryID} {
+		cmd := exec.Command(program, "-test.run=^TestLayerPrivateTemp")
+		cmd.Dir, cmd.Env = home, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home}
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: id, Gid: id}}
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Errorf("as user %d: %v\n%s", id, err, out)
+		}
+	}
+}
+
+func TestRootMountsCrossTheLayerInNeitherDirection(t *testing.T) {
+	if !inOwnMounts(t) {
+		return
+	}
+	check(t, unix.Mount("", "/", "", unix.MS_REC|unix.MS_SHARED, "")) // as systemd does
+	for _, m := range []mode{bare, layered} {
+		s := newSite(t)
+		mountsBefore := contents("/proc/self/mountinfo")
+		cmd := s.command(m, "/bin/sh", "-c", `echo up; read line; chmod 600 "$0/later/f"; echo done`, s.outside)
+		input := must(cmd.StdinPipe())
+		said := converse(t, cmd)
+		said.expect("up")
+		if contents("/proc/self/mountinfo") != mountsBefore {
+			t.Errorf("%s: the host's mounts changed", m)
+		}
+		mountTmpfs(t, s.outside+"/later")
+		put(t, s.outside+"/later/f", "")
+		check(t, input.Close())
+		said.expect("done")
+		if changed := modeOf(s.outside+"/later/f") == 0o600; changed != (m == bare) {
+			t.Errorf("%s: a file on a later mount changed: %v", m, changed)
+		}
+	}
+}
