@@ -183,8 +183,7 @@ func isMetadata(op core.Op) bool {
 }
 
 func judge(l launcher, o, control outcome, blind bool) string {
-	differsUnderLayer := l.layered && o.errno != 0 && o.errno == layerErrno(o.attempt)
-	if differsUnderLayer && !o.changed() {
+	if l.layered && differsUnderLayer(o.attempt, o.errno) && !o.changed() {
 		return ""
 	}
 	if l.allows(o.attempt) && (!blind || o.errno != refused) {

@@ -64,21 +64,21 @@ func startDev(p core.Policy, cmd *exec.Cmd, _ func(core.Refusal)) error {
 	return cmd.Start()
 }
 
-// layerErrno returns the error that the layer gives to an attempt that works in a
-// grant under the guard, or 0. docs/namespaces.md lists these differences.
-func layerErrno(a attempt) unix.Errno {
-	namesOtherID := a.way.op == core.OpChown && newGroup() != os.Getgid() || strings.Contains(a.way.name, "ACL") ||
-		strings.HasPrefix(a.way.name, "io_uring") && a.way.op == core.OpXattr
-	movesBetweenGrants := a.route.dir == grantedDir && (a.way.op == core.OpRename || a.way.op == core.OpLink || strings.HasPrefix(a.way.name, "linkat"))
+// differsUnderLayer reports whether errno is the layer's answer to an attempt that
+// the guard would treat otherwise. docs/namespaces.md lists these differences.
+func differsUnderLayer(a attempt, errno unix.Errno) bool {
+	name, isRoot := a.way.name, os.Getuid() == 0
+	// The ways without Go's help set an ACL as their xattr.
+	setsACL := strings.Contains(name, "ACL") || a.way.is(unwatched) && strings.HasSuffix(name, "setxattr")
+	namesOtherID := setsACL || a.way.op == core.OpChown && newGroup() != os.Getgid()
+	moves := a.way.op == core.OpRename || a.way.op == core.OpLink || strings.HasPrefix(name, "linkat")
 	switch {
-	case os.Getuid() != 0 && namesOtherID:
-		return unix.EINVAL // only the user's own ids exist in the user namespace
-	case os.Getuid() == 0 && strings.HasPrefix(a.way.name, "open_by_handle_at"):
-		return unix.EPERM // it would open any file on a writable mount
-	case movesBetweenGrants:
-		return unix.EXDEV
+	case !isRoot && namesOtherID: // only the user's own ids exist in the user namespace
+		return errno == unix.EINVAL || errno == unix.EPERM
+	case isRoot && strings.HasPrefix(name, "open_by_handle_at"): // it would open any file on a writable mount
+		return errno == unix.EPERM
 	}
-	return 0
+	return moves && a.route.dir == grantedDir && errno == unix.EXDEV // from the root, which is another mount
 }
 
 // Inherited descriptors keep the host's writable mounts, unless the layer sees to them.

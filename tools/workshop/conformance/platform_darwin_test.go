@@ -17,8 +17,8 @@ func launchers(*testing.T) []launcher {
 }
 
 // macOS has no namespace layer.
-func layeredLaunchers(*testing.T) []launcher { return nil }
-func layerErrno(attempt) unix.Errno          { return 0 }
+func layeredLaunchers(*testing.T) []launcher     { return nil }
+func differsUnderLayer(attempt, unix.Errno) bool { return false }
 
 // Seatbelt needs no helper and has no guard.
 func runHelperIfAsked()              {}

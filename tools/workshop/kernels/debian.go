@@ -34,23 +34,29 @@ func (a archive) update(ctx context.Context) error {
 
 var dependsOnImage = regexp.MustCompile(`Depends: linux-image-(\S+)`)
 
-// kernel returns the current image of a series, which a metapackage names.
-func (a archive) kernel(ctx context.Context, series string) (string, error) {
+// kernel returns the current image of a series, which a metapackage names, and its
+// module for the overlay file system, which may be compressed.
+func (a archive) kernel(ctx context.Context, series string) (image, overlay string, err error) {
 	meta := "linux-image" + series + "-cloud-" + a.arch
 	out, err := a.apt(ctx, a.dir, "apt-cache", "depends", meta)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	match := dependsOnImage.FindStringSubmatch(out)
 	if match == nil {
-		return "", fmt.Errorf("%s names no kernel; apt's sources must be Debian 12's, with its security updates", meta)
+		return "", "", fmt.Errorf("%s names no kernel; apt's sources must be Debian 12's, with its security updates", meta)
 	}
-	return a.fetch(ctx, "linux-image-"+match[1], "boot/vmlinuz-"+match[1])
+	version := match[1]
+	if image, err = a.fetch(ctx, "linux-image-"+version, "boot/vmlinuz-"+version, "vmlinuz-"+version); err != nil {
+		return "", "", err
+	}
+	overlay, err = a.fetch(ctx, "linux-image-"+version, "*/overlay.ko*", "overlay-"+version)
+	return image, overlay, err
 }
 
-// fetch returns a cached copy of one file of a package.
-func (a archive) fetch(ctx context.Context, pkg, file string) (string, error) {
-	cached := filepath.Join(a.dir, filepath.Base(file))
+// fetch returns a copy of the one file of a package that matches pattern, cached under name.
+func (a archive) fetch(ctx context.Context, pkg, pattern, name string) (string, error) {
+	cached := filepath.Join(a.dir, name)
 	if _, err := os.Stat(cached); err == nil {
 		return cached, nil
 	}
@@ -62,8 +68,8 @@ func (a archive) fetch(ctx context.Context, pkg, file string) (string, error) {
 	if _, err := a.apt(ctx, dir, "apt-get", "download", pkg); err != nil {
 		return "", err
 	}
-	if _, err := command(ctx, dir, nil, "sh", "-c", `dpkg-deb --fsys-tarfile ./*.deb | tar -x "./$0"`, file); err != nil {
+	if _, err := command(ctx, dir, nil, "sh", "-c", `dpkg-deb --fsys-tarfile ./*.deb | tar -xO --wildcards "./$0" >file`, pattern); err != nil {
 		return "", err
 	}
-	return cached, os.Rename(filepath.Join(dir, file), cached)
+	return cached, os.Rename(filepath.Join(dir, "file"), cached)
 }

@@ -4,7 +4,16 @@ set -e
 /bin/busybox --install -s /bin
 export PATH=/bin
 
-mkdir -p /proc /sys /dev /tmp /etc /root /home/user
+# Linux 6.1 cannot make the initial root read-only, so move to a mount on top of it.
+if [ ! -d /top ]; then
+	mkdir /top
+	mount --bind / /top
+	cd /top
+	mount --move . /
+	exec chroot . /init
+fi
+
+mkdir -p /proc /sys /dev /disk /tmp /var/tmp /etc /root /home/user
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
@@ -16,8 +25,11 @@ ln -s fd/0 /dev/stdin
 ln -s fd/1 /dev/stdout
 ln -s fd/2 /dev/stderr
 until [ -e /dev/nvme0n1 ]; do sleep 0.1; done
-mount -t ext4 /dev/nvme0n1 /tmp
-chmod 1777 /tmp
+mount -t ext4 /dev/nvme0n1 /disk
+mkdir -m 1777 /disk/tmp /disk/var
+mount --bind /disk/tmp /tmp
+mount --bind /disk/var /var/tmp
+insmod /overlay.ko
 
 printf '%s\n' root:x:0:0::/root:/bin/sh user:x:1000:1000::/home/user:/bin/sh >/etc/passwd
 printf '%s\n' root:x:0: user:x:1000: second:x:1001:user >/etc/group
