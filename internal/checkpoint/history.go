@@ -22,6 +22,8 @@ var ErrNoRuns = errors.New("no run has a checkpoint yet; contain dev and contain
 type History struct {
 	user
 	store *store.Store
+	// lastScan spares an undo's second scan from reading files again.
+	lastScan []snapshot.Entry
 }
 
 // Open opens the user's store, which may be read-only. Progress is as in [Request].

@@ -86,7 +86,7 @@ func ShowPath(root, home, path string) string {
 	if path == root {
 		return "."
 	}
-	if inside, found := strings.CutPrefix(path, root+"/"); found {
+	if inside, found := strings.CutPrefix(path, root+"/"); found && root != "" {
 		return term.Quote(inside)
 	}
 	if inHome, found := strings.CutPrefix(fspath.Shorten(home, path), "~/"); found {

@@ -77,7 +77,7 @@ func (in *repoChanges) lists(r *snapshot.Reader, file File) bool {
 		return strings.HasPrefix(rest, "logs/") && file.Kind() == Modified && file.After.Size < file.Before.Size
 	case rest == "index":
 		worktree := in.below(r, dir)
-		return !gitstate.SameIndex(r, dir, worktree.Before, worktree.After)
+		return file.Before.Mode != file.After.Mode || !gitstate.SameIndex(r, dir, worktree.Before, worktree.After)
 	}
 	return true
 }

@@ -138,6 +138,14 @@ func (s Scope) IsRoutine(r *snapshot.Reader, file File) bool {
 	return false
 }
 
+// ChangesGitCommands reports whether a change to git's config file touches a
+// setting that names something to run.
+func ChangesGitCommands(r *snapshot.Reader, config File) bool {
+	row := gitDirRows[slices.IndexFunc(gitDirRows, func(row catalog.RunsLater) bool { return row.Path == "config" })]
+	_, counts := changedKeys(r, config, row.Keys)
+	return counts
+}
+
 // groupAlarms names a directory in place of its files if there are many, so
 // that one new plugin does not bury a changed hook.
 func groupAlarms(alarms []Alarm) (grouped []Alarm) {

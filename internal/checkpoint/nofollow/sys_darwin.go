@@ -17,6 +17,7 @@ func statDescriptor(fd int) (Stat, error) {
 	return convert(&raw), err
 }
 
+// convert leaves Born out, since macOS moves it back when tar sets a file's time.
 func convert(raw *unix.Stat_t) Stat {
 	return Stat{
 		Type:     typeOf(raw.Mode),
@@ -28,7 +29,6 @@ func convert(raw *unix.Stat_t) Stat {
 		Inode:    raw.Ino,
 		Modified: raw.Mtim.Nano(),
 		Changed:  raw.Ctim.Nano(),
-		Born:     raw.Btim.Nano(),
 	}
 }
 

@@ -32,6 +32,8 @@ type Record struct {
 	Undoes string `json:"undoes,omitempty"`
 	// Rebuilds is set for an undo that found the checkout gone.
 	Rebuilds bool `json:"rebuilds,omitempty"`
+	// Partial is set for an undo of some paths only.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // A StateFile is a file or directory of the provider's that runs later.

@@ -31,6 +31,8 @@ func commands() []command {
 	return []command{
 		{"run", "[flags] -- COMMAND [ARG]...", "Run a command that can change only the checkout", runExamples, defineRun},
 		{"dev", "[flags] [-- COMMAND [ARG]...]", "Run a command or your shell with what everyday tools need", devExamples, defineDev},
+		{"changes", "[flags] [RUN]", "Show what a run changed", changesExamples, defineChanges},
+		{"undo", "[flags] [RUN] [-- PATH...]", "Put back what a run changed", undoExamples, defineUndo},
 		{"why", "[flags] PATH", "Say whether a path may change, and what to do if not", whyExamples, defineWhy},
 		{"policy", "[flags] [-- COMMAND [ARG]...]", "Show what would be writable, and why", policyExamples, definePolicy},
 		{"doctor", "[flags]", "Show what holds on this machine, by trying it", doctorExamples, defineDoctor},

@@ -1,0 +1,232 @@
+//go:build linux || darwin
+
+package checkpoint
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/contain/contain/internal/fspath"
+)
+
+var seeds = flag.Int("seeds", 25, "how many random cases each property test tries")
+
+var oddNames = []string{
+	"a", "b", "c", "d", "src", "a b", "-rf", "new\nline", "\x1b[31m", "quo'te\"", "é", "*", "index", ".hidden",
+	strings.Repeat("n", 255),
+}
+
+// A vandal makes random changes to a world's checkout.
+type vandal struct {
+	world
+	*rand.Rand
+	// locks lets it make files unreadable, which a first save would leave out.
+	locks bool
+}
+
+func newVandal(t *testing.T, seed int) *vandal {
+	return &vandal{world: newWorld(t), Rand: rand.New(rand.NewPCG(uint64(seed), 15))}
+}
+
+func pick[T any](v *vandal, from ...T) T { return from[v.IntN(len(from))] }
+
+// entries lists the real directories of the checkout, and all that they hold.
+func (v *vandal) entries(inGit bool) (dirs, all []string) {
+	dirs = []string{v.Root}
+	for i := 0; i < len(dirs); i++ {
+		list, _ := os.ReadDir(dirs[i]) // it may be locked
+		for _, e := range list {
+			if e.Name() == ".git" && !inGit {
+				continue
+			}
+			all = append(all, dirs[i]+"/"+e.Name())
+			if e.IsDir() {
+				dirs = append(dirs, dirs[i]+"/"+e.Name())
+			}
+		}
+	}
+	return dirs, all
+}
+
+func (v *vandal) contents() []byte {
+	data := make([]byte, pick(v, 0, 1, 7, 7, 7, 100, 100, 5000, 5000, 70_000, 1<<20+1))
+	for i := 0; i < len(data); i += 1 + i/64 {
+		data[i] = byte(v.Uint32())
+	}
+	return data
+}
+
+// changeFile makes one change. Many fail, as they would for a command, and that
+// does not matter. None goes through a symlink.
+func (v *vandal) changeFile(inGit bool) {
+	dirs, all := v.entries(inGit)
+	fresh := pick(v, dirs...) + "/" + pick(v, oddNames...)
+	old := pick(v, append(all, fresh)...)
+	info, err := os.Lstat(old)
+	isFile, isDir := err == nil && info.Mode().IsRegular(), err == nil && info.IsDir()
+	create := func(path string) {
+		_ = fspath.RemoveAll(path)
+		switch v.IntN(6) {
+		case 0, 1:
+			_ = os.Mkdir(path, 0o755)
+		case 2:
+			_ = os.Symlink(pick(v, v.Out, v.Out+"/f", "..", "a", "nowhere"), path)
+		default:
+			f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, pick[os.FileMode](v, 0o644, 0o755, 0o600))
+			if err == nil {
+				_, _ = f.Write(v.contents())
+				f.Close()
+			}
+		}
+	}
+	switch choice := v.IntN(12); {
+	case choice == 0:
+		_ = fspath.RemoveAll(old)
+	case choice == 1:
+		_ = os.Rename(old, fresh)
+	case choice == 2:
+		create(old)
+	case choice == 3 && isFile:
+		_ = os.WriteFile(old, v.contents(), 0o644)
+	case choice == 4 && isFile:
+		// The same size and the same time, as a tool that hides its edits leaves.
+		_ = os.WriteFile(old, slices.Repeat([]byte{byte(v.Uint32())}, int(info.Size())), 0o644)
+		_ = os.Chtimes(old, info.ModTime(), info.ModTime())
+	case choice == 5 && isFile:
+		_ = os.Link(old, fresh)
+	case choice == 6 && (isFile || isDir):
+		modes := []os.FileMode{0o755, 0o700, 0o555, 0o775 | os.ModeSetgid}
+		if v.locks {
+			modes = append(modes, 0, 0o200)
+		}
+		_ = os.Chmod(old, pick(v, modes...))
+	default:
+		create(fresh)
+	}
+}
+
+var gitWork = []string{
+	"git add -A; git commit -qm work", "git add -A; git commit -qm more", "git add -A", "git stash -u", "git stash", "git tag -a -m t t$N",
+	"git checkout -b topic/$N", "git branch b$N", "git gc", "git pack-refs --all", "git update-index --split-index", "git update-index --index-version 4",
+	"git init nested$N; cd nested$N; echo n >n; git add n; git commit -m n", "git submodule add $O/library sub$N",
+}
+
+var gitDamage = []string{
+	"rm -rf .git", "rm -rf .git; git init", "git clean -ffdx", "git reset --hard HEAD~", "git reset --hard", "git stash clear", "git commit --amend -m other",
+	"git checkout --orphan o$N; git commit -m o", "git reflog expire --expire=now --all; git gc --prune=now", "git checkout --detach; git branch -D main",
+	"git config core.fsmonitor false", "git submodule deinit -f --all", "git rm -rf .", "find . -mindepth 1 -delete",
+}
+
+func (v *vandal) git(scripts []string) {
+	// A damaged .git could send git anywhere.
+	info, err := os.Lstat(v.Root + "/.git")
+	if err == nil && info.IsDir() {
+		_ = v.shell(fmt.Sprintf("N=%d; %s", v.IntN(100), pick(v, scripts...))).Run()
+	}
+}
+
+// build makes a random tree, and mostly a random repository around it.
+func (v *vandal) build() (isRepo bool) {
+	v.Write("$O/f", "outside\n")
+	isRepo = v.IntN(5) > 0
+	if isRepo {
+		v.sh(`git init -q -b main $O/library; git -C $O/library commit -q --allow-empty -m library
+			git init -q -b main; echo .env >.gitignore; git add .; git commit -qm first`)
+		v.sh(`echo secret >.env; echo pins >Cargo.lock`)
+	}
+	for range 6 {
+		for range 8 {
+			v.changeFile(false)
+		}
+		v.git(gitWork)
+	}
+	return isRepo
+}
+
+func (v *vandal) damage() {
+	v.locks = true
+	for range v.IntN(4) {
+		v.changeFile(false)
+		v.git(pick(v, gitWork, gitDamage, gitDamage))
+	}
+	for range 1 + v.IntN(15) {
+		v.changeFile(v.IntN(3) == 0)
+	}
+}
+
+const gitSummary = "git fsck --full --strict --no-dangling; git for-each-ref; git stash list; git ls-files --stage"
+
+// withoutRefreshes returns want with each index as it is now, if that has the
+// same files staged. Git may refresh an index, and an undo leaves that.
+func (v *vandal) withoutRefreshes(want picture, staged map[string]string) picture {
+	now, stagedNow := v.picture(v.Root), v.staged()
+	want = maps.Clone(want)
+	for index, files := range staged {
+		if stagedNow[index] == files && want[index][:10] == now[index][:10] {
+			want[index] = now[index]
+		}
+	}
+	return want
+}
+
+// staged asks git what each index in the checkout holds.
+func (v *vandal) staged() map[string]string {
+	staged := map[string]string{}
+	for path := range v.picture(v.Root) {
+		gitDir, isIndex := strings.CutSuffix(path, "/index")
+		if isIndex && strings.Contains(path, "/.git/") {
+			cmd := v.shell(`git ls-files --stage`)
+			cmd.Env = append(cmd.Env, "GIT_DIR="+v.Root+gitDir, "GIT_WORK_TREE="+v.Root)
+			out, err := cmd.Output()
+			if err == nil {
+				staged[path] = "staged: " + string(out)
+			}
+		}
+	}
+	return staged
+}
+
+func TestUndoRestoresRandomDamage(t *testing.T) {
+	for seed := range *seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			v := newVandal(t, seed)
+			isRepo, summary := v.build(), ""
+			if isRepo {
+				summary = v.sh(gitSummary)
+			}
+			staged, before, outside := v.staged(), v.picture(v.Root), v.picture(v.Out)
+			run := v.save()
+			v.damage()
+			damaged := v.picture(v.Root)
+			if v.IntN(4) == 0 {
+				run.claim.Release() // as if the wrapper had been killed
+			} else {
+				v.finish(run)
+			}
+
+			undoID, left := v.undo(run.ID)
+			if left != "" {
+				t.Errorf("left alone: %s", left)
+			}
+			v.expectPicture(v.Root, v.withoutRefreshes(before, staged))
+			v.expectPicture(v.Out, outside)
+			if isRepo {
+				v.expect(gitSummary, summary)
+			}
+			again, _ := v.undo(run.ID)
+			if again != "" {
+				t.Error("a second undo found something to do")
+			}
+			if undoID != "" {
+				v.undo(undoID)
+				v.expectPicture(v.Root, damaged)
+			}
+		})
+	}
+}

@@ -1,0 +1,26 @@
+package undo
+
+import (
+	"github.com/contain/contain/internal/checkpoint/pack"
+	"github.com/contain/contain/internal/checkpoint/snapshot"
+)
+
+// savedFiles is the files of the snapshot before the run.
+type savedFiles struct {
+	contents map[pack.Hash]bool
+	inodes   map[uint64]bool
+}
+
+// wasSaved reports whether a file had another path, which was saved.
+func (p *planner) wasSaved(file snapshot.Entry) bool {
+	if p.saved == nil {
+		p.saved = &savedFiles{contents: map[pack.Hash]bool{}, inodes: map[uint64]bool{}}
+		p.reader.Walk("", p.Before, func(_ string, e snapshot.Entry) bool {
+			if e.IsFile() {
+				p.saved.contents[e.Hash], p.saved.inodes[e.Inode] = true, true
+			}
+			return true
+		})
+	}
+	return p.saved.contents[file.Hash] || p.saved.inodes[file.Inode]
+}
