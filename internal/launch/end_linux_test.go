@@ -168,7 +168,7 @@ func TestProcessesThatForkAsFastAsTheyCanAreEnded(t *testing.T) {
 				cmd := labelled(w.name, root, `trap '' TERM; echo ready; `+loop)
 				output, inherited, err := os.Pipe()
 				must(0, err)
-				cmd.Stdout, w.settings.Grace = inherited, 10*time.Millisecond
+				cmd.Stdout, cmd.SysProcAttr, w.settings.Grace = inherited, nil, 10*time.Millisecond
 				ctx, cancel := context.WithCancel(t.Context())
 				wait := must(Start(ctx, cmd, w.settings, w.hooks))
 				must(0, inherited.Close())

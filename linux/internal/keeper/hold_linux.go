@@ -116,6 +116,9 @@ func ReleaseSignals() {
 		held.shared = nil
 	}
 	late := (held.undelivered | takeHeld()) & interrupts &^ held.delivered
+	if late == 0 {
+		return // the first LockOSThread costs a new thread
+	}
 	// A signal to this very thread is handled before the syscall returns.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

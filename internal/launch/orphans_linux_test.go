@@ -1,0 +1,82 @@
+package launch
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/plan"
+	"golang.org/x/sys/unix"
+)
+
+func init() { roles["agent"], roles["host"] = actAsAgent, actAsHost }
+
+// actAsAgent hides from the ptrace check as ssh-agent does.
+func actAsAgent([]string) {
+	must(0, unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
+	fmt.Println("ready")
+	time.Sleep(time.Hour)
+}
+
+func TestANonDumpableOrphanIsEndedWhereTheRunHasAnotherMark(t *testing.T) {
+	inOwnPIDSpace(t, func(t *testing.T) {
+		root := newRoot(t)
+		for _, choices := range []plan.Choices{{IsolateSignals: core.ModeRequire}, {Namespaces: core.ModeRequire}} {
+			cmd := exec.Command("/bin/sh", "-c", `(setsid "$0" --role agent &); echo ready; exec sleep 600`, must(os.Executable()))
+			output, inherited, err := os.Pipe()
+			must(0, err)
+			cmd.Stdout = inherited
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			wait, err := Start(ctx, cmd, plan.Settings{Root: root, Choices: choices}, Hooks{})
+			if errors.Is(err, core.ErrContainmentUnavailable) && os.Getenv("CI") != "true" {
+				t.Skip(err)
+			}
+			must(0, errors.Join(err, inherited.Close()))
+			lines := bufio.NewReader(output)
+			expectLine(t, lines, "ready") // one says that it is hidden, the other that it is an orphan
+			expectLine(t, lines, "ready")
+			cancel()
+			_ = inTime(t, wait)
+			if err := inTime(t, func() error { _, err := io.ReadAll(output); return err }); err != nil {
+				t.Errorf("%+v: the agent is still there", choices)
+			}
+		}
+	})
+}
+
+// actAsHost starts a script and exits. The arguments are the root, the mode of
+// the namespaces and the script.
+func actAsHost(args []string) {
+	cmd := exec.Command("/bin/sh", "-c", args[2])
+	cmd.Dir, cmd.Stdin, cmd.Stdout = args[0], os.Stdin, os.Stdout
+	s := plan.Settings{Root: args[0], Choices: plan.Choices{Namespaces: core.Mode(args[1])}}
+	must(Start(context.Background(), cmd, s, Hooks{}))
+}
+
+func TestWithNamespacesARunWorksAndStaysContainedAfterItsHost(t *testing.T) {
+	needContainment(t)
+	root, outside := newRoot(t), newRoot(t)
+	host := role("host", root, string(core.ModeRequire), `read outside; touch f "$outside/f"; chmod 600 f; echo $?`)
+	input, feed, err := os.Pipe()
+	output, inherited, err2 := os.Pipe()
+	must(0, errors.Join(err, err2))
+	defer feed.Close()
+	host.Stdin, host.Stdout = input, inherited
+	if err := host.Run(); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("this machine gives no namespaces")
+	}
+	must(0, inherited.Close())
+	must(fmt.Fprintln(feed, outside))
+	expectLine(t, bufio.NewReader(output), "0")
+	if len(must(os.ReadDir(outside))) > 0 || must(os.Stat(root+"/f")).Mode() != 0o600 {
+		t.Error("the run wrote outside, or could not change its own file")
+	}
+}
