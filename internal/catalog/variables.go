@@ -48,6 +48,8 @@ var TempVariables = []TempVariable{
 	{Name: "DBUS_SESSION_BUS_ADDRESS", For: "The keyring: the full path of the session bus", OutsideOnly: true, Value: sessionBus},
 	{Name: "pnpm_config_store_dir", For: "pnpm: the store that it uses outside", OutsideOnly: true, Value: pnpmUsualStore},
 	{Name: "npm_config_store_dir", For: "The same for pnpm 10, if you have used it", OutsideOnly: true, Value: pnpm10UsualStore},
+	{Name: "DOTNET_CLI_HOME", For: "dotnet, until you have used it outside", OutsideOnly: true, Value: dotnetFirstHome},
+	{Name: "NUGET_PACKAGES", For: "The same: the store that it will use outside", OutsideOnly: true, Value: dotnetFirstStore},
 }
 
 func scratchDir(t Temp) string { return t.Dir }
@@ -135,4 +137,20 @@ func pnpm10UsualStore(t Temp) string {
 		return store
 	}
 	return ""
+}
+
+// dotnetFirstHome lends dotnet a home, since on first use it must write its
+// settings. Once the user has settings, they would be hidden, so it stops.
+func dotnetFirstHome(t Temp) string {
+	if !t.canWrite(nugetPackages) || !fspath.IsMissing(nugetConfig.In(t.Env)) {
+		return ""
+	}
+	return t.Dir
+}
+
+func dotnetFirstStore(t Temp) string {
+	if dotnetFirstHome(t) == "" {
+		return ""
+	}
+	return nugetPackages.In(t.Env)
 }
