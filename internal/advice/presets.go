@@ -19,7 +19,9 @@ func ungrantedStores(site catalog.Site, p core.Policy) (stores []store) {
 	for _, preset := range catalog.Presets {
 		needs, _ := preset.Needs(site) // a preset that would be refused is no fix
 		for _, need := range needs {
-			if path := fspath.Resolve(need.Path); !p.Covers(path) {
+			path := fspath.Resolve(need.Path)
+			isSkipped := need.IfMissing == catalog.Skip && fspath.IsMissing(path)
+			if !p.Covers(path) && !isSkipped {
 				stores = append(stores, store{preset: preset, path: path})
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/fspath"
 )
 
 // ErrUnknownPreset means that a name is not in [Presets].
@@ -18,6 +19,9 @@ type Preset struct {
 	Measured string   // the tool and version that it was tried with; empty if it was not tried
 	Programs []string // the commands that need it
 	Stores   []Store
+
+	// InstalledAt, if it exists, shows that the tool is installed though it is not on PATH.
+	InstalledAt Place
 
 	// InDev makes the preset part of the dev profile. There a missing store is
 	// created only if one of Programs is installed, or if there are none.
@@ -51,7 +55,7 @@ func (p Preset) Installed(e environ.Env) bool {
 			}
 		}
 	}
-	return len(p.Programs) == 0
+	return len(p.Programs) == 0 || p.InstalledAt != "" && fspath.IsDir(p.InstalledAt.In(e))
 }
 
 // A Store is one row of a preset.

@@ -10,16 +10,18 @@ const (
 	gradleHome Place = "${gradle.home:-~/.gradle}"
 	nugetData        = xdgData + "/NuGet"
 	pnpmHome   Place = "${PNPM_HOME:-${pnpm.data:-~/.local/share}/pnpm}"
+	uvTools          = "${UV_TOOL_DIR:-" + xdgData + "/uv/tools}"
 )
 
-// The stores that variables.go knows too.
+// The stores that a variable of the run may name too.
 const (
-	goBuildCache        = "${go.GOCACHE:-" + userCache + "/go-build}"
-	npmCache      Place = "${npm.cache:-~/.npm}"
-	nugetPackages       = "${NUGET_PACKAGES:-${nuget.packages:-" + dotnetHome + "/.nuget/packages}}"
-	pipCache            = "${PIP_CACHE_DIR:-${pip.cache:-" + userCache + "/pip}}"
-	pnpmStore           = "${pnpm.store:-" + pnpmHome + "/store}"
-	uvCache             = "${UV_CACHE_DIR:-${uv.cache:-" + xdgCache + "/uv}}"
+	goBuildCache         = "${go.GOCACHE:-" + userCache + "/go-build}"
+	jupyterRuntime       = "${JUPYTER_RUNTIME_DIR:-${JUPYTER_DATA_DIR:-${macos.jupyter:-" + xdgData + "/jupyter}}/runtime}"
+	npmCache       Place = "${npm.cache:-~/.npm}"
+	nugetPackages        = "${NUGET_PACKAGES:-${nuget.packages:-" + dotnetHome + "/.nuget/packages}}"
+	pipCache             = "${PIP_CACHE_DIR:-${pip.cache:-" + userCache + "/pip}}"
+	pnpmStore            = "${pnpm.store:-" + pnpmHome + "/store}"
+	uvCache              = "${UV_CACHE_DIR:-${uv.cache:-" + xdgCache + "/uv}}"
 )
 
 // Presets are the everyday tools, in alphabetical order.
@@ -75,7 +77,7 @@ var Presets = []Preset{
 	}},
 	gpgPreset,
 	gpuPreset,
-	{Name: "gradle", Measured: "gradle 9.3", Programs: []string{"gradle"}, InDev: true, Stores: []Store{
+	{Name: "gradle", Measured: "gradle 9.3", Programs: []string{"gradle"}, InstalledAt: gradleHome + "/wrapper/dists", InDev: true, Stores: []Store{
 		{At: gradleHome + "/caches", IfMissing: CreateDir, Reason: "dependencies and compiled build scripts"},
 		{At: gradleHome + "/wrapper", IfMissing: CreateDir, Reason: "the versions of gradle that gradlew downloads"},
 		{At: gradleHome + "/jdks", IfMissing: CreateDir, Reason: "downloaded JDKs"},
@@ -85,7 +87,7 @@ var Presets = []Preset{
 		{At: gradleHome + "/.tmp", IfMissing: CreateDir, Reason: "downloads in progress"},
 	}},
 	{Name: "jupyter", Measured: "jupyter_core 5", Programs: []string{"jupyter"}, InDev: true, Stores: []Store{
-		{At: "${JUPYTER_RUNTIME_DIR:-${JUPYTER_DATA_DIR:-${macos.jupyter:-" + xdgData + "/jupyter}}/runtime}", IfMissing: CreateDir, Reason: "running kernels"},
+		{At: jupyterRuntime, IfMissing: CreateDir, Reason: "running kernels"},
 	}},
 	keychainPreset,
 	{Name: "mamba", Measured: "micromamba 2.9", Programs: []string{"micromamba", "mamba"}, InDev: true, Stores: []Store{
@@ -115,6 +117,8 @@ var Presets = []Preset{
 	{Name: "uv", Measured: "uv 0.12", Programs: []string{"uv"}, InDev: true, Stores: []Store{
 		{At: uvCache, IfMissing: CreateDir, Reason: "downloaded and built wheels"},
 		{At: "${UV_PYTHON_INSTALL_DIR:-" + xdgData + "/uv/python}", IfMissing: CreateDir, Reason: "downloaded Pythons"},
+		{At: uvTools + "/.lock", IfMissing: CreateFile, Reason: "the lock that uvx takes"},
+		{At: uvTools + "/.gitignore", IfMissing: CreateFile, Reason: "a file that uvx insists on"},
 	}},
 	{Name: "yarn", Measured: "yarn 1.22 and 4.18", Programs: []string{"yarn"}, InDev: true, Stores: []Store{
 		{At: "${YARN_CACHE_FOLDER:-${yarn.cache:-${macos.yarn:-" + xdgCache + "/yarn}}}", IfMissing: CreateDir, Reason: "yarn 1's downloaded packages"},

@@ -46,10 +46,14 @@ var TempVariables = []TempVariable{
 	{Name: "XDG_RUNTIME_DIR", For: "pnpm, and others that keep locks and sockets there", OutsideOnly: true, Value: scratchDir},
 	{Name: "WAYLAND_DISPLAY", For: "The clipboard: the full path of its socket", OutsideOnly: true, Value: waylandSocket},
 	{Name: "DBUS_SESSION_BUS_ADDRESS", For: "The keyring: the full path of the session bus", OutsideOnly: true, Value: sessionBus},
+	{Name: "BREAKPAD_DUMP_LOCATION", For: "Chromium's crash reporter", OutsideOnly: true, Value: chromiumCrashes},
 	{Name: "pnpm_config_store_dir", For: "pnpm: the store that it uses outside", OutsideOnly: true, Value: pnpmUsualStore},
 	{Name: "npm_config_store_dir", For: "The same for pnpm 10, if you have used it", OutsideOnly: true, Value: pnpm10UsualStore},
 	{Name: "DOTNET_CLI_HOME", For: "dotnet, until you have used it outside", OutsideOnly: true, Value: dotnetFirstHome},
 	{Name: "NUGET_PACKAGES", For: "The same: the store that it will use outside", OutsideOnly: true, Value: dotnetFirstStore},
+	{Name: "IPYTHONDIR", For: "IPython, until you have used it outside", OutsideOnly: true, Value: lendIfMissing("${IPYTHONDIR:-~/.ipython}", "ipython")},
+	{Name: "JUPYTER_CONFIG_DIR", For: "The same for jupyter", OutsideOnly: true, Value: lendIfMissing("${JUPYTER_CONFIG_DIR:-~/.jupyter}", "jupyter")},
+	{Name: "JUPYTER_RUNTIME_DIR", For: "The same for a jupyter that is not on `PATH`", OutsideOnly: true, Value: lendIfMissing(jupyterRuntime, "kernels")},
 }
 
 func scratchDir(t Temp) string { return t.Dir }
@@ -120,6 +124,15 @@ func sessionBus(t Temp) string {
 	return "unix:path=" + socket
 }
 
+// chromiumCrashes keeps the reports out of the user's browser profile, where
+// they go whatever --user-data-dir says.
+func chromiumCrashes(t Temp) string {
+	if t.canWrite("${BREAKPAD_DUMP_LOCATION}") {
+		return ""
+	}
+	return filepath.Join(t.Dir, "crashes")
+}
+
 // pnpmUsualStore names the store, because pnpm would otherwise choose it by
 // trying a hard link into its home, which no run may write. With another store
 // than outside, it refuses to touch node_modules.
@@ -137,6 +150,17 @@ func pnpm10UsualStore(t Temp) string {
 		return store
 	}
 	return ""
+}
+
+// lendIfMissing stands in for a directory that a tool must make on first use.
+// While it is missing, there are no settings of the user's to hide.
+func lendIfMissing(place Place, name string) func(Temp) string {
+	return func(t Temp) string {
+		if !fspath.IsMissing(place.In(t.Env)) || t.canWrite(place) {
+			return ""
+		}
+		return filepath.Join(t.Dir, name)
+	}
 }
 
 // dotnetFirstHome lends dotnet a home, since on first use it must write its

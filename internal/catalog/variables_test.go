@@ -30,6 +30,11 @@ func TestTempVariables(t *testing.T) {
 		{name: "pnpm_config_store_dir", vars: []string{"npm_config_store_dir=~/store"}, want: unchanged},
 		{name: "npm_config_store_dir", want: unchanged},
 		{name: "npm_config_store_dir", file: "~/.local/share/pnpm/store/v10/index", want: "~/.local/share/pnpm/store"},
+		{name: "DOTNET_CLI_HOME", want: "/a b"},
+		{name: "DOTNET_CLI_HOME", file: "~/.nuget/NuGet/NuGet.Config", want: unchanged},
+		{name: "NUGET_PACKAGES", want: "~/.nuget/packages"},
+		{name: "IPYTHONDIR", vars: []string{"IPYTHONDIR=$O/missing"}, want: "/a b/ipython"},
+		{name: "IPYTHONDIR", vars: []string{"IPYTHONDIR=$O"}, want: unchanged},
 		{name: "xcrun_db", want: unchanged},
 	}
 	rows := map[string]TempVariable{}
