@@ -17,8 +17,11 @@ import (
 )
 
 var gapFixes = map[core.Gap]string{
-	core.GapMetadata: "run where the seccomp guard can start (not inside another contain, nor under Yama 2), or pass --accept-gap metadata",
+	core.GapMetadata: "run where the seccomp guard can start (not inside another contain, nor under Yama 2), try --namespaces auto, or pass --accept-gap metadata",
 	core.GapTruncate: "use the seccomp guard or Linux 6.2, or pass --accept-gap truncate",
+	core.GapProtect:  "run where namespaces work, or pass --accept-gap protect",
+	core.GapSignals:  "use Linux 6.12 or later, or pass --accept-gap signals",
+	core.GapSockets:  "use a kernel with Landlock ABI 9 or later, or pass --accept-gap sockets",
 }
 
 // ExamineMachine tries each kind of change inside and outside a root of its own.
@@ -44,10 +47,20 @@ func (r *Report) examine(dir string, accepted []core.Gap) error {
 		return err
 	}
 	o := ralphint.Options{ContainmentRoot: inside, AcceptGaps: slices.Clone(accepted)}
+	if r.namespaces { // the trials are of the mechanism that the run would get
+		o.Namespaces = core.ModeAuto
+	}
+	if err := r.examineFeatures(inside); err != nil {
+		return err
+	}
 	support, err := probe(&o)
 	r.Backend, r.ABI, r.Guard = support.Mechanism, support.ABI, support.Guard
-	for _, gap := range support.Gaps {
-		r.Gaps = append(r.Gaps, Gap{gap, slices.Contains(accepted, gap), gapFixes[gap]})
+	for _, gap := range core.Gaps() {
+		// The other gaps open only if a run asks for their restriction.
+		ofRestriction := gap != core.GapMetadata && gap != core.GapTruncate
+		if slices.Contains(support.Gaps, gap) || ofRestriction && slices.Contains(r.run.Gaps, gap) {
+			r.Gaps = append(r.Gaps, Gap{Name: gap, Accepted: slices.Contains(accepted, gap), Fix: gapFixes[gap]})
+		}
 	}
 	if err != nil {
 		return err
@@ -60,7 +73,7 @@ func (r *Report) examine(dir string, accepted []core.Gap) error {
 	}
 	after, possible := snapshot(outside), attemptAll(control)
 	for i, c := range changes {
-		trial := Trial{c.op, notTried, notTried}
+		trial := Trial{Op: c.op, Inside: notTried, Outside: notTried}
 		if possible[i] {
 			trial.Inside, trial.Outside = result(results[0][i]), result(results[1][i] || before[i] != after[i])
 		}

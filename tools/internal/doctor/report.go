@@ -24,12 +24,18 @@ type Report struct {
 	Gaps    []Gap   `json:"gaps,omitempty"`
 	Trials  []Trial `json:"trials,omitempty"`
 
+	Features   []Feature `json:"features,omitempty"`
+	GuardCause string    `json:"guard_cause,omitempty"` // why the run has the guard as well as namespaces
+	Daemons    []Daemon  `json:"daemons,omitempty"`
+
 	Root          string   `json:"root"`
 	HardLinks     []string `json:"hard_links,omitempty"` // the first few
 	HardLinkCount int      `json:"hard_link_count"`
 	Warnings      []string `json:"warnings,omitempty"`
 
-	scanned bool
+	scanned    bool
+	run        core.Support // what the run that the flags describe would get
+	namespaces bool         // whether it asks for them
 }
 
 // A Gap is open on this machine.
@@ -85,6 +91,7 @@ func (r Report) Print(w io.Writer, colour term.Palette) error {
 		}
 	}
 	out.WriteString("\n")
+	r.printFeatures(&out, colour)
 	row("root", term.Quote(r.Root))
 	if r.HardLinkCount > 0 {
 		row("hard links", colour.Warn(term.Count(r.HardLinkCount, "file"))+" also named outside the root, where a write would show; replace each with a copy")
@@ -97,6 +104,9 @@ func (r Report) Print(w io.Writer, colour term.Palette) error {
 	} else if r.scanned {
 		row("hard links", colour.Good("none")+" to outside files")
 	}
+	for _, daemon := range r.Daemons {
+		row("daemon", daemon.describe(colour))
+	}
 	for _, warning := range r.Warnings {
 		row("warning", colour.Warn(term.Escape(warning)))
 	}
@@ -105,6 +115,35 @@ func (r Report) Print(w io.Writer, colour term.Palette) error {
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func (r Report) printFeatures(out io.Writer, colour term.Palette) {
+	for _, feature := range r.Features {
+		state := "available"
+		switch {
+		case !feature.Available:
+			state = colour.Warn("not available") + ": " + term.Escape(feature.Cause)
+		case feature.Used && feature.Name == core.FeatureNamespaces && r.GuardCause != "":
+			state = colour.Good("in use") + ", with the guard too, because " + term.Escape(r.GuardCause)
+		case feature.Used:
+			state = colour.Good("in use")
+		}
+		fmt.Fprintf(out, "%-16s %s\n", feature.Name, state)
+	}
+	if len(r.Features) > 0 {
+		fmt.Fprintln(out)
+	}
+}
+
+func (d Daemon) describe(colour term.Palette) string {
+	state := colour.Warn("a command can reach it") + ", and it runs unconfined; stop it, or pass --isolate sockets"
+	switch {
+	case !d.Reachable:
+		state = colour.Good("out of a command's reach")
+	case !d.Listening:
+		state = "nothing seems to listen there"
+	}
+	return fmt.Sprintf("%s at %s: %s", d.Provider, term.Quote(d.Socket), state)
 }
 
 func paint(result, wanted Result, colour term.Palette) string {

@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"slices"
 
+	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/ralphint"
 )
@@ -22,7 +24,10 @@ func (r *Report) ExamineRoot(o ralphint.Options, progress func(files int)) {
 		return
 	}
 	r.Root, r.Warnings = plan.Policy.Root(), append(r.Warnings, plan.Notices...)
-	_, unavailable := plan.Probe()
+	var unavailable error
+	r.run, unavailable = plan.Probe()
+	r.namespaces, r.GuardCause = plan.Policy.Restrictions().Namespaces.On(), r.run.GuardCause
+	r.Daemons = findDaemons(catalog.Bindings, environ.Own(), plan.Policy, r.run.Enforced)
 	if _, err := ralphint.Admit(true, o.Binding, unavailable); err != nil {
 		r.Refusal = err.Error()
 	}
