@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/contain/contain/linux/internal/tree"
@@ -23,6 +24,10 @@ type Tree struct {
 	members  *tree.Tree
 	trackErr error // why members is nil
 	requests chan func()
+
+	// resume, if set, continues the helper and its keeper. They are no members, but
+	// a SIGSTOP to the command's group stops them too, and cmd.Wait waits for them.
+	resume func()
 
 	closeOnce sync.Once
 	closed    chan struct{}
@@ -43,6 +48,11 @@ func treeBeneath(keeper tree.ID, cmd *exec.Cmd) *Tree {
 	t := newTree()
 	t.members = tree.Beneath(keeper)
 	t.members.MarkByNamespace()
+	helper := cmd.Process
+	t.resume = func() {
+		tree.Continue(keeper)
+		_ = helper.Signal(syscall.SIGCONT)
+	}
 	go t.serve()
 	return t
 }
@@ -75,6 +85,9 @@ func (t *Tree) End(grace time.Duration) (ended []Process, err error) {
 	done := make(chan struct{})
 	request := func() {
 		defer close(done)
+		if t.resume != nil {
+			t.resume()
+		}
 		var members []tree.Member
 		members, err = t.members.End(grace)
 		ended = processes(members)

@@ -99,6 +99,22 @@ func TestATimeoutKillsWhatIgnoresSIGTERM(t *testing.T) {
 	})
 }
 
+func TestCancellingEndsARunThatItsHostHasPaused(t *testing.T) {
+	inEveryWay(t, func(t *testing.T, w way, root string) {
+		cmd, out := labelled(w.name, root, "echo ready; exec sleep 600"), newOutput()
+		cmd.Stdout = out
+		ctx, cancel := context.WithCancel(t.Context())
+		wait := must(Start(ctx, cmd, w.settings, w.hooks))
+		out.awaitReady(t)
+		must(0, syscall.Kill(-cmd.Process.Pid, syscall.SIGSTOP))
+		cancel()
+		if err := inTime(t, wait); !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
+		}
+		expectNothingLeft(t, w.name, root)
+	})
+}
+
 func TestCancellingEndsOrphansWhenOsExecKillsTheCommandFirst(t *testing.T) {
 	inOwnPIDSpace(t, func(t *testing.T) {
 		root := newRoot(t)

@@ -117,6 +117,9 @@ func (t *Tree) kill() (killed []Member, err error) {
 	}
 }
 
+// Continue sends SIGCONT to one process, if it is still there.
+func Continue(id ID) { signalEach([]Member{{ID: id}}, unix.SIGCONT) }
+
 // signalEach opens one process at a time, so that a large tree cannot use up
 // the descriptors of the program that ends it.
 func signalEach(members []Member, sig syscall.Signal) {
