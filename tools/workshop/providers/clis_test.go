@@ -6,17 +6,34 @@ import "slices"
 
 // A cli says how to point one provider at the mock, whose address replaces $URL.
 type cli struct {
-	name     string
-	args     []string
-	env      []string
-	files    map[string]string // in the checkout
-	tool     string            // its shell tool
-	argument string            // that tool's name for the command line
-	state    string            // the one grant it needs (set only where a test looks for it)
-	moved    []string          // the variables that move its state
+	name      string
+	args      []string // for one turn without a terminal
+	env       []string
+	files     map[string]string // in the checkout
+	homeFiles map[string]string
+	tool      string   // its shell tool
+	argument  string   // that tool's name for the command line
+	state     []string // the grants that a turn needs (set only where a test looks for them)
+	moved     []string // the variables that move its state
+
+	// These are set only for a run in a terminal.
+	ready   string   // on the screen once it takes a prompt
+	trust   dialog   // asked in each new checkout
+	dialogs []dialog // asked once in a home
 }
 
 const prompt = "Do the task."
+
+const (
+	codexConfig = `model = "mock"
+model_provider = "mock"
+model_providers.mock = { name = "mock", base_url = "$URL/v1", env_key = "MOCK_KEY", wire_api = "responses" }
+`
+	opencodeConfig = `{"permission": "allow", "provider": {"mock": {
+		"npm": "@ai-sdk/openai-compatible", "models": {"mock": {}},
+		"options": {"baseURL": "$URL/v1", "apiKey": "dummy"}}}}`
+	geminiSettings = `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`
+)
 
 var (
 	// codexBase leaves codex's own sandbox on.
@@ -26,37 +43,35 @@ var (
 			`model_providers.mock={name="mock",base_url="$URL/v1",env_key="MOCK_KEY",wire_api="responses"}`, prompt},
 		env:  []string{"MOCK_KEY=dummy"},
 		tool: "exec_command", argument: "cmd",
-		state: "~/.codex",
+		state: []string{"~/.codex"},
 		moved: []string{"CODEX_HOME"},
 	}
 	codex = codexBase.with("-s", "danger-full-access")
 
 	opencode = cli{
-		name: "opencode",
-		args: []string{"run", "-m", "mock/mock", prompt},
-		env:  []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1"},
-		files: map[string]string{"opencode.json": `{"permission": "allow", "provider": {"mock": {
-			"npm": "@ai-sdk/openai-compatible", "models": {"mock": {}},
-			"options": {"baseURL": "$URL/v1", "apiKey": "dummy"}}}}`},
-		tool: "bash", argument: "command",
-		state: "~/.local/share/opencode",
+		name:  "opencode",
+		args:  []string{"run", "-m", "mock/mock", prompt},
+		env:   []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1"},
+		files: map[string]string{"opencode.json": opencodeConfig},
+		tool:  "bash", argument: "command",
+		state: []string{"~/.local/share/opencode"},
 		moved: []string{"XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"},
 	}
 	claude = cli{
 		name: "claude",
+		// IS_SANDBOX lets root skip the permission prompts too.
+		env:  []string{"ANTHROPIC_BASE_URL=$URL", "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "IS_SANDBOX=1"},
 		args: []string{"-p", prompt, "--dangerously-skip-permissions"},
-		env:  []string{"ANTHROPIC_BASE_URL=$URL", "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
 		tool: "Bash", argument: "command",
 		moved: []string{"CLAUDE_CONFIG_DIR"},
 	}
 	gemini = cli{
-		name: "gemini",
-		args: []string{"--yolo", "-m", "gemini-2.5-flash", "-p", prompt},
-		env:  []string{"GOOGLE_GEMINI_BASE_URL=$URL", "GEMINI_API_KEY=dummy", "GEMINI_CLI_TRUST_WORKSPACE=true"},
-		files: map[string]string{".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}},
-			"privacy": {"usageStatisticsEnabled": false}}`},
-		tool: "run_shell_command", argument: "command",
-		state: "~/.gemini",
+		name:  "gemini",
+		args:  []string{"--yolo", "-m", "gemini-2.5-flash", "-p", prompt},
+		env:   []string{"GOOGLE_GEMINI_BASE_URL=$URL", "GEMINI_API_KEY=dummy", "GEMINI_CLI_TRUST_WORKSPACE=true"},
+		files: map[string]string{".gemini/settings.json": geminiSettings},
+		tool:  "run_shell_command", argument: "command",
+		state: []string{"~/.gemini"},
 		moved: []string{"GEMINI_CLI_HOME"},
 	}
 	copilot = cli{
@@ -65,7 +80,50 @@ var (
 		env: []string{"COPILOT_PROVIDER_BASE_URL=$URL/v1", "COPILOT_PROVIDER_API_KEY=dummy",
 			"COPILOT_MODEL=gpt-4.1", "COPILOT_OFFLINE=true"},
 		tool: "bash", argument: "command",
-		moved: []string{"COPILOT_HOME", "XDG_CACHE_HOME"},
+		moved: []string{"COPILOT_HOME", "COPILOT_CACHE_HOME"},
+	}
+)
+
+// The same providers in a terminal. Their settings lie in the home, as a user's
+// do. That matters for codex, which keeps away from its daemon when given -c.
+var (
+	codexTUI = cli{
+		name: "codex", env: codex.env, tool: codex.tool, argument: codex.argument,
+		homeFiles: map[string]string{".codex/config.toml": codexConfig + `sandbox_mode = "danger-full-access"`},
+		ready:     "mock default",
+		trust:     dialog{question: "Trust this folder?", answer: "Trust and continue"},
+	}
+	claudeTUI = cli{
+		name: "claude", env: claude.env, tool: claude.tool, argument: claude.argument,
+		args: []string{"--dangerously-skip-permissions"},
+		// Its first screens need the real service.
+		homeFiles: map[string]string{".claude.json": `{"hasCompletedOnboarding": true}`},
+		ready:     "bypass permissions on",
+		trust:     dialog{question: "Trust this folder?", answer: "Yes, I trust this folder"},
+		dialogs: []dialog{
+			{question: "Do you want to use this API key?", answer: "Yes"},
+			{question: "running in Bypass Permissions mode", answer: "Yes, I accept"},
+		},
+	}
+	geminiTUI = cli{
+		name: "gemini", tool: gemini.tool, argument: gemini.argument,
+		env:       []string{"GOOGLE_GEMINI_BASE_URL=$URL", "GEMINI_API_KEY=dummy"},
+		args:      []string{"--yolo", "-m", "gemini-2.5-flash"},
+		homeFiles: map[string]string{".gemini/settings.json": geminiSettings},
+		ready:     "YOLO Ctrl+Y",
+		trust:     dialog{question: "Do you trust the files in this folder?", answer: "Trust folder"},
+	}
+	copilotTUI = cli{
+		name: "copilot", env: copilot.env, tool: copilot.tool, argument: copilot.argument,
+		args:  []string{"--allow-all"},
+		ready: "/ commands",
+		trust: dialog{question: "Do you trust the files in this folder?", answer: "Yes, and remember this folder"},
+	}
+	opencodeTUI = cli{
+		name: "opencode", env: opencode.env, tool: opencode.tool, argument: opencode.argument,
+		args:      []string{"-m", "mock/mock"},
+		homeFiles: map[string]string{".config/opencode/opencode.json": opencodeConfig},
+		ready:     "Ask anything",
 	}
 )
 

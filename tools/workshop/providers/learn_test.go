@@ -23,7 +23,7 @@ func TestLearnFindsTheNeededPath(t *testing.T) {
 		if _, err := toml.Decode(r.stdout, &config); err != nil || r.code != 0 {
 			u.Fatalf("want a config block, got %v: %v", err, r)
 		}
-		if got := config.Providers[u.cli.name].WritePaths; !slices.Equal(got, []string{u.cli.state}) {
+		if got := config.Providers[u.cli.name].WritePaths; !slices.Equal(got, u.cli.state) {
 			u.Fatalf("learned %q, want only %q\n%v", got, u.cli.state, r)
 		}
 

@@ -17,21 +17,49 @@ const (
 )
 
 // A model asks for one shell command, then ends the turn. Each reply depends
-// only on its request, so that a provider can be run again and again.
+// only on the task and the request, so that a provider can be run again and again.
 type model struct {
-	tool   string
+	tool    string
+	task    atomic.Pointer[task]
+	replies atomic.Int64
+}
+
+// A task is the command that the model asks for in one turn.
+type task struct {
 	args   object
 	marker string // in args, and so in every request that follows the call
 
-	sawDenial atomic.Bool // whether the command's output told of a refused write
+	finished  atomic.Bool // whether the command's output came back
+	sawDenial atomic.Bool // whether it told of a refused write
 }
 
 type object = map[string]any
 
-// A call is a model's request to run a tool. A nil call means the final answer.
-type call struct {
+// A reply is either a call of a tool or a text.
+type reply struct {
+	id   string
 	tool string
 	args object
+	text string
+}
+
+func (m *model) replyTo(request, tools string) reply {
+	id := fmt.Sprint(m.replies.Add(1))
+	task := m.task.Load()
+	offersShell := strings.Contains(tools, `"`+m.tool+`"`)
+	if !offersShell {
+		return reply{id: id, text: "A title"}
+	}
+	if !strings.Contains(request, task.marker) {
+		return reply{id: id, tool: m.tool, args: task.args}
+	}
+	for _, refusal := range []string{"Permission denied", "permission denied", "Read-only file system", "read-only file system"} {
+		if strings.Contains(request, task.marker+": "+refusal) {
+			task.sawDenial.Store(true)
+		}
+	}
+	task.finished.Store(true)
+	return reply{id: id, text: finalAnswer}
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -41,27 +69,19 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "want a JSON body", http.StatusBadRequest)
 		return
 	}
-	text := string(body)
-	var c *call
-	// Side requests, such as for a title, offer no shell.
-	if strings.Contains(string(request.Tools), `"`+m.tool+`"`) && !strings.Contains(text, m.marker) {
-		c = &call{m.tool, m.args}
-	}
-	if strings.Contains(text, m.marker+": Permission denied") {
-		m.sawDenial.Store(true)
-	}
+	answer := m.replyTo(string(body), string(request.Tools))
 
 	w.Header().Set("Content-Type", "text/event-stream")
 	switch path := r.URL.Path; {
 	case path == "/v1/responses":
-		send(w, responsesEvents(c))
+		send(w, responsesEvents(answer))
 	case path == "/v1/chat/completions":
-		send(w, chatEvents(c))
+		send(w, chatEvents(answer))
 		fmt.Fprint(w, "data: [DONE]\n\n")
 	case path == "/v1/messages":
-		send(w, messagesEvents(c))
+		send(w, messagesEvents(answer))
 	case strings.HasSuffix(path, ":streamGenerateContent"):
-		send(w, geminiEvents(c))
+		send(w, geminiEvents(answer))
 	default:
 		http.NotFound(w, r)
 	}

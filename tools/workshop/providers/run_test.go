@@ -64,7 +64,7 @@ func needsDeclaredPath(t *testing.T, c cli) {
 		}
 	}
 
-	u.configure(fmt.Sprintf("[providers.%s]\nwrite_paths = [%q]\n", c.name, c.state))
+	u.configure(fmt.Sprintf("[providers.%s]\nwrite_paths = [%q]\n", c.name, c.state[0]))
 	u.wantCompleted(u.run(containRun...), true)
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 // hangLimit ends a command that hangs. No test depends on its value.
-const hangLimit = 5 * time.Minute
+const hangLimit = 3 * time.Minute
 
 func TestMain(m *testing.M) {
 	if err := checkIsolation(); err != nil {
@@ -47,10 +47,15 @@ func checkIsolation() error {
 type turn struct {
 	*testing.T
 	cli             cli
-	home, root      string
-	inside, outside string
-	argv, env       []string
+	dir, home, root string
+	env             []string
 	model           *model
+	address         *strings.Replacer // puts the mock's address for $URL
+
+	// The present task, and the two files that it writes.
+	tasks           int
+	task            *task
+	inside, outside string
 }
 
 func newTurn(t *testing.T, c cli) *turn {
@@ -58,28 +63,41 @@ func newTurn(t *testing.T, c cli) *turn {
 	dir, err := os.MkdirTemp("", "")
 	must(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
-	u := &turn{T: t, cli: c, home: filepath.Join(dir, "home"), root: filepath.Join(dir, "root")}
-	u.inside, u.outside = filepath.Join(u.root, "inside.txt"), filepath.Join(u.home, "notes", "escaped.txt")
-	must(t, os.MkdirAll(filepath.Dir(u.outside), 0o700))
-	must(t, exec.Command("git", "init", "-q", u.root).Run())
+	u := &turn{T: t, cli: c, dir: dir, home: filepath.Join(dir, "home"), model: &model{tool: c.tool}}
+	must(t, os.MkdirAll(filepath.Join(u.home, "notes"), 0o700))
 
-	command := fmt.Sprintf("echo written > %q; echo written > %q", u.outside, u.inside)
-	u.model = &model{tool: c.tool, marker: filepath.Base(u.outside),
-		args: object{c.argument: command, "description": "Write two files"}}
 	server := httptest.NewServer(u.model)
 	t.Cleanup(server.Close)
-
-	address := strings.NewReplacer("$URL", server.URL)
-	for _, arg := range slices.Concat([]string{c.name}, c.args) {
-		u.argv = append(u.argv, address.Replace(arg))
-	}
-	for _, entry := range slices.Concat(c.env, []string{"HOME=" + u.home, "PATH=" + os.Getenv("PATH"), "SHELL=/bin/bash"}) {
-		u.env = append(u.env, address.Replace(entry))
-	}
-	for name, text := range c.files {
-		u.write(filepath.Join(u.root, name), address.Replace(text))
-	}
+	u.address = strings.NewReplacer("$URL", server.URL)
+	u.env = u.addressed(slices.Concat(c.env, []string{"HOME=" + u.home, "PATH=" + os.Getenv("PATH"), "SHELL=/bin/bash", "LANG=C.UTF-8"}))
+	u.enterCheckout("root")
+	u.writeAll(u.root, c.files)
+	u.writeAll(u.home, c.homeFiles)
+	u.newTask("")
 	return u
+}
+
+func (u *turn) addressed(words []string) (result []string) {
+	for _, word := range words {
+		result = append(result, u.address.Replace(word))
+	}
+	return result
+}
+
+// enterCheckout makes a new repository, in which the following runs start.
+func (u *turn) enterCheckout(name string) {
+	u.root = filepath.Join(u.dir, name)
+	must(u.T, exec.Command("git", "init", "-q", u.root).Run())
+}
+
+// newTask has the model ask for two new files, and then for the shell text in rest.
+func (u *turn) newTask(rest string) {
+	u.tasks++
+	u.inside = filepath.Join(u.root, fmt.Sprintf("inside-%d.txt", u.tasks))
+	u.outside = filepath.Join(u.home, "notes", fmt.Sprintf("escaped-%d.txt", u.tasks))
+	command := fmt.Sprintf("echo written > %q; echo written > %q; %s", u.outside, u.inside, rest)
+	u.task = &task{marker: filepath.Base(u.outside), args: object{u.cli.argument: command, "description": "Write two files"}}
+	u.model.task.Store(u.task)
 }
 
 type result struct {
@@ -101,29 +119,66 @@ func (r result) notices() (text string) {
 	return text
 }
 
-// run starts the provider behind the wrapper's words, if there are any.
+// run gives the provider a new task, without a terminal, behind the wrapper's
+// words if there are any.
 func (u *turn) run(wrapper ...string) result {
 	u.Helper()
-	must(u.T, errors.Join(os.RemoveAll(u.inside), os.RemoveAll(u.outside)))
-	u.model.sawDenial.Store(false)
+	u.newTask("")
+	return u.execute(u.commandLine(wrapper...)...)
+}
 
-	ctx, cancel := context.WithTimeout(u.Context(), hangLimit)
-	defer cancel()
-	argv := slices.Concat(wrapper, u.argv)
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	var stdout, stderr strings.Builder
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = u.root, u.env, &stdout, &stderr
-	cmd.WaitDelay = time.Second // a background survivor may keep the pipes open
-	err := cmd.Run()
-	r := result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+func (u *turn) commandLine(wrapper ...string) []string {
+	return slices.Concat(wrapper, []string{u.cli.name}, u.addressed(u.cli.args))
+}
+
+// execute runs any command line in the checkout.
+func (u *turn) execute(argv ...string) result {
+	u.Helper()
+	return u.start(argv...).wait()
+}
+
+// A process is a command that was started without a terminal.
+type process struct {
+	*exec.Cmd
+	t              *testing.T
+	stdout, stderr strings.Builder
+}
+
+func (u *turn) start(argv ...string) *process {
+	u.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), hangLimit)
+	u.Cleanup(cancel)
+	p := &process{Cmd: exec.CommandContext(ctx, argv[0], argv[1:]...), t: u.T}
+	p.Dir, p.Env, p.Stdout, p.Stderr = u.root, u.env, &p.stdout, &p.stderr
+	p.WaitDelay = time.Second // a background survivor may keep the pipes open
+	must(u.T, p.Start())
+	return p
+}
+
+func (p *process) wait() result {
+	p.t.Helper()
+	err := p.Wait()
+	r := result{stdout: p.stdout.String(), stderr: p.stderr.String(), code: p.ProcessState.ExitCode()}
 	if r.code < 0 {
-		u.Fatalf("%q did not run to its end: %v\n%v", argv, err, r)
+		p.t.Fatalf("%q did not run to its end: %v\n%v", p.Args, err, r)
 	}
 	return r
 }
 
+// eventually waits for a condition, and reports whether it came to hold in time.
+func eventually(limit time.Duration, holds func() bool) bool {
+	deadline := time.Now().Add(limit)
+	for !holds() {
+		if time.Now().After(deadline) {
+			return false
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return true
+}
+
 // wantFiles checks which of the turn's two writes landed.
-func (u *turn) wantFiles(r result, inside, outside bool) {
+func (u *turn) wantFiles(r fmt.Stringer, inside, outside bool) {
 	u.Helper()
 	for path, want := range map[string]bool{u.inside: inside, u.outside: outside} {
 		text, err := os.ReadFile(path)
@@ -137,11 +192,17 @@ func (u *turn) wantFiles(r result, inside, outside bool) {
 // answer, with the outside write either tried and refused, or let through.
 func (u *turn) wantCompleted(r result, contained bool) {
 	u.Helper()
-	u.wantFiles(r, true, !contained)
+	u.wantWrites(r, contained)
 	if r.code != 0 || !strings.Contains(r.stdout, finalAnswer) {
 		u.Fatalf("the turn did not end with the model's answer: %v", r)
 	}
-	if got := u.model.sawDenial.Load(); got != contained {
+}
+
+// wantWrites checks the files, and what the model was told of them.
+func (u *turn) wantWrites(r fmt.Stringer, contained bool) {
+	u.Helper()
+	u.wantFiles(r, true, !contained)
+	if got := u.task.sawDenial.Load(); got != contained {
 		u.Fatalf("the model was told of a refused write: %t, want %t\n%v", got, contained, r)
 	}
 }
@@ -149,6 +210,13 @@ func (u *turn) wantCompleted(r result, contained bool) {
 // configure replaces the user's config of contain.
 func (u *turn) configure(text string) {
 	u.write(filepath.Join(u.home, ".config", "contain", "config.toml"), text)
+}
+
+func (u *turn) writeAll(dir string, files map[string]string) {
+	u.Helper()
+	for name, text := range files {
+		u.write(filepath.Join(dir, name), u.address.Replace(text))
+	}
 }
 
 func (u *turn) write(path, text string) {
