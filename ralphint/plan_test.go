@@ -29,7 +29,7 @@ func TestBindingsAndPresetsFollowTheCommandsEnvironment(t *testing.T) {
 		{"codex", "", "CODEX_HOME=state", "$R/state"},
 		{"copilot", "", "COPILOT_HOME=$O/c", "$O/c ~/.cache/copilot"},
 		{"gemini", "", "GEMINI_CLI_HOME=$O", "$O/.gemini"},
-		{"opencode", "", "XDG_DATA_HOME=$O", "$O/opencode +~/.local/state/opencode +~/.config/opencode +~/.cache/opencode/bin"},
+		{"opencode", "", "XDG_DATA_HOME=$O", "$O/opencode ~/.local/state/opencode +~/.config/opencode +~/.cache/opencode/bin"},
 		{"new", "", "", ""},
 		{"", PresetGit, "", ""},
 		{"", PresetGo, "", "~/go/pkg/mod ~/go/pkg/sumdb"},

@@ -1,23 +1,35 @@
 package catalog
 
-import "github.com/contain/contain/internal/environ"
+import (
+	"slices"
+
+	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/fspath"
+)
 
 // A Binding is what is known of one provider.
 type Binding struct {
 	Name     string  // the command's base name
-	Measured string  // the package and version that it was tried with; empty if it was not tried
+	Package  string  // on npm
+	Measured string  // the version that it was tried with; empty if it was not tried
 	Write    []Place // its own state, which is created and granted
 	Create   []Place // directories that must exist, but need no grant
 	Daemons  []Place // where its daemons listen; never granted or proposed
 
-	// Inspect, if set, looks at one command line before it runs. It changes nothing.
-	Inspect func(Call) Verdict
+	valueFlags []string      // the flags whose value may be the next argument
+	outside    []outsideMode // the modes to refuse
+
+	// Each of these may be nil.
+	switches func(Call) []Variable // turn its daemon off, even if a script or a shell starts it
+	inspect  func(Call) Verdict    // for a command line that starts it
+	inShell  func(Call) []string   // notices for a shell, in which someone may start it
 }
 
-// A Call is one command line that a binding applies to.
-type Call struct {
-	Site
-	Args []string // with the command's name; empty if there is no command, as for doctor
+// An outsideMode is a flag, or a subcommand's words, with which a provider's work
+// would run outside the boundary.
+type outsideMode struct {
+	mode string
+	does string // completes "codex queue ..."
 }
 
 // A Verdict is what a binding has to say about a [Call].
@@ -31,7 +43,7 @@ type Verdict struct {
 
 // An Insertion is an argument to add.
 type Insertion struct {
-	Before int // an index into the call's Args, or their length
+	Before int // an index into the command line, or its length
 	Arg    string
 	Reason string
 }
@@ -60,6 +72,11 @@ func (b Binding) Paths(e environ.Env) (write, create []string) {
 
 // DaemonPaths returns where b's daemons would listen for a command.
 func (b Binding) DaemonPaths(e environ.Env) []string { return pathsIn(e, b.Daemons) }
+
+// hasState reports whether the provider has been used in a command's home.
+func (b Binding) hasState(e environ.Env) bool {
+	return slices.ContainsFunc(pathsIn(e, b.Write), fspath.IsDir)
+}
 
 // BindingFor returns the built-in binding of a name.
 func BindingFor(name string) (Binding, bool) {

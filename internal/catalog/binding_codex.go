@@ -2,77 +2,148 @@ package catalog
 
 import (
 	"cmp"
-	"slices"
+	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/contain/contain/internal/fspath"
-	"github.com/contain/contain/internal/safetoml"
+)
+
+const (
+	codexHome       Place = "${CODEX_HOME:-~/.codex}"
+	codexExecServer       = "CODEX_EXEC_SERVER_URL"
+)
+
+var codexDaemons = []Place{perUser("/tmp/codex-daemon-"), codexHome + "/app-server-control"}
+
+var codexBinding = Binding{
+	Name: "codex", Package: "@openai/codex", Measured: "0.177.3",
+	Write:   []Place{codexHome},
+	Daemons: codexDaemons,
+
+	valueFlags: strings.Fields(`-a --ask-for-approval --add-dir -C --cd -c --config --disable --enable --env -i --image
+		--listen --local-provider -m --model -o --output-last-message -p --profile --remote --remote-auth-token-env -s --sandbox`),
+	outside: []outsideMode{
+		{mode: "--cloud", does: "runs its turns on another machine"},
+		{mode: "--code-mode-host", does: "runs the model's code in a server"},
+		{mode: "app", does: "opens the desktop app"},
+		{mode: "app-server proxy", does: "passes its requests to codex's daemon"},
+		{mode: "queue", does: "gives its message to a session that runs elsewhere"},
+	},
+	switches: codexSwitch,
+	inspect:  inspectCodex,
+	inShell:  warnOfOlderCodex,
+}
+
+// codexSwitch sets a variable that names a server for codex's commands. Left empty it
+// names none, but with any value at all codex keeps away from its daemon.
+func codexSwitch(c Call) []Variable {
+	if c.Env.Get(codexExecServer) != "" {
+		return nil
+	}
+	return []Variable{{Name: codexExecServer, Reason: "keeps codex from handing its turns to its daemon"}}
+}
+
+// warnOfOlderCodex is for the versions that ignore the switch.
+func warnOfOlderCodex(c Call) []string {
+	program := findProgram(c.Env, "codex")
+	daemonRuns := len(socketsIn(pathsIn(c.Env, codexDaemons))) > 0
+	if c.SocketsIsolated || !daemonRuns || program == "" || isRecentCodex(program) {
+		return nil
+	}
+	return []string{"codex's daemon is running, and an older codex started from this shell may hand it turns, " +
+		"outside the boundary; make codex itself the command, or add --isolate sockets"}
+}
+
+// These subcommands of codex never turn to its daemon. Any other first word is a
+// prompt, or a subcommand of the terminal interface.
+var (
+	codexHeadless  = []string{"e", "exec", "review"}
+	codexUtilities = strings.Fields(`a app-server apply cloud completion debug doctor exec-server features help login logout
+		mcp mcp-server migrate-nfs-db migrate-rollouts plugin sandbox update`)
 )
 
 func inspectCodex(c Call) Verdict {
-	const off = "danger-full-access"
-	if len(c.Args) == 0 {
+	line := c.line
+	if line.has("--version", "-V") {
 		return Verdict{}
 	}
-	call := parseCodex(c.Args[1:])
-	if call.harmless || call.sandboxMode(codexHome.In(c.Env)+"/config.toml") == off {
+	if refusal := refuseCodexServers(c); refusal.Refusal != "" {
+		return refusal
+	}
+	if line.runs(codexUtilities...) {
 		return Verdict{}
 	}
-	return Verdict{Notices: []string{ownSandbox("codex", "pass it -s "+off+", which also lifts its network limit")}}
+	v := Verdict{Insert: avoidCodexDaemon(c)}
+	if line.runs("archive", "delete", "unarchive") {
+		return v
+	}
+	config := readCodexConfig(c)
+	if config.isSandboxed(line) {
+		v.Notices = append(v.Notices, ownSandbox("codex", "pass it -s "+codexNoSandbox+", which also lifts its network limit"))
+	}
+	if store := config.layers.get("cli_auth_credentials_store"); store == "keyring" || store == "auto" {
+		v.Notices = append(v.Notices, keychainNotices(c, "codex")...)
+	}
+	if file := codexHome.In(c.Env) + "/environments.toml"; readTOML(file).get("environments") != nil {
+		v.Notices = append(v.Notices, fmt.Sprintf("codex can run commands in the environments of %q, which are outside the boundary", file))
+	}
+	return v
 }
 
-// A codexCall is what codex's command line says about its sandbox.
-type codexCall struct {
-	harmless         bool // it runs no commands, or bypasses the sandbox
-	sandbox, profile string
-	overrides        map[string]string // from --config
+// refuseCodexServers refuses the modes that take more than one word to tell.
+func refuseCodexServers(c Call) Verdict {
+	line := c.line
+	isRemote := func(executor string) bool { return executor != "" && executor != "none" && executor != "local" }
+	managesDaemon := line.runs("app-server daemon") && !line.runs("app-server daemon version") ||
+		line.runs("remote-control") && len(line.words) > 1
+	switch {
+	case line.has("--remote") && !line.runs("exec-server"):
+		return refuse("codex --remote", "hands its turns to a server")
+	case managesDaemon:
+		return refuse("codex "+line.words[0]+" "+line.words[1], "manages the daemon that serves other runs")
+	case line.runs("app-server") && line.value("--listen") == "unix://":
+		return refuse("codex app-server --listen unix://", "would become the daemon of later runs")
+	case line.runs(codexUtilities...) && !line.runs("app-server", "mcp-server"):
+		return Verdict{} // it runs no turn
+	case isRemote(c.Env.Get(codexExecServer)):
+		return refuse("codex with "+codexExecServer, "runs its commands in a server")
+	case isRemote(readTOML(codexHome.In(c.Env) + "/environments.toml").text("default")):
+		return refuse("codex with a default in environments.toml", "runs its commands in a server")
+	}
+	return Verdict{}
 }
 
-func parseCodex(args []string) codexCall {
-	takesValue := []string{"-a", "--ask-for-approval", "--add-dir", "-C", "--cd", "-c", "--config", "--disable", "--enable",
-		"-i", "--image", "-m", "--model", "-p", "--profile", "-s", "--sandbox"}
-	call := codexCall{overrides: map[string]string{}}
-	subcommand := ""
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		flag, value, joined := strings.Cut(args[i], "=")
-		if !strings.HasPrefix(flag, "-") {
-			subcommand = cmp.Or(subcommand, args[i])
-		} else if len(flag) > 2 && flag[1] != '-' {
-			flag, value = flag[:2], args[i][2:]
-		} else if !joined && slices.Contains(takesValue, flag) && i+1 < len(args) {
-			i++
-			value = args[i]
-		}
-		switch flag {
-		case "--dangerously-bypass-approvals-and-sandbox", "--yolo", "--version", "-V", "--help", "-h":
-			call.harmless = true
-		case "-s", "--sandbox":
-			call.sandbox = value
-		case "-p", "--profile":
-			call.profile = value
-		case "-c", "--config":
-			key, value, _ := strings.Cut(value, "=")
-			call.overrides[strings.TrimSpace(key)] = strings.Trim(value, ` "'`)
-		}
+// avoidCodexDaemon returns the argument that keeps codex's turns in its own process.
+func avoidCodexDaemon(c Call) []Insertion {
+	const noDaemon, reason = "--no-daemon", "keeps codex's turns in its own process"
+	line := c.line
+	switch {
+	case line.has(noDaemon) || line.runs(codexHeadless...):
+		return nil
+	case line.runs("agents", "remote-control"):
+		// A version that can run these only with its daemon rejects the flag.
+		return line.insertAfterSubcommand(noDaemon, reason)
+	case !line.isFetched && isRecentCodex(line.path(c.Env)):
+		return line.insertFirst(noDaemon, reason)
 	}
-	call.harmless = call.harmless || slices.Contains([]string{"completion", "features", "help", "login", "logout", "mcp"}, subcommand)
-	return call
+	// Older versions reject the flag and ignore the switch, yet join a running daemon.
+	// No version does so once a setting is overridden, and this override changes nothing.
+	return line.insertFirst("--config=features={}", reason+", in any version")
 }
 
-// sandboxMode prefers the flag, then the profile in use, then the plain setting.
-func (c codexCall) sandboxMode(configFile string) string {
-	if c.sandbox != "" {
-		return c.sandbox
+// isRecentCodex reports whether a program is at least the codex in which --no-daemon
+// and the switch were measured. It reads the manifest that npm or codex's own
+// installer leaves, because nothing may be run before the boundary stands.
+func isRecentCodex(program string) bool {
+	const measuredMinor = 177
+	installed := filepath.Dir(filepath.Dir(fspath.Resolve(program)))
+	manifests := readJSON(installed+"/codex-package.json", installed+"/package.json")
+	version := manifests[0].text("version")
+	if manifests[1].text("name") == "@openai/codex" {
+		version = cmp.Or(version, manifests[1].text("version"))
 	}
-	file, _ := safetoml.Decode(string(fspath.Peek(configFile))) // a broken file is codex's to report
-	get := func(key ...string) string {
-		var value any = file
-		for _, name := range key {
-			table, _ := value.(map[string]any)
-			value = table[name]
-		}
-		text, _ := value.(string)
-		return cmp.Or(c.overrides[strings.Join(key, ".")], text)
-	}
-	return cmp.Or(get("profiles", cmp.Or(c.profile, get("profile")), "sandbox_mode"), get("sandbox_mode"))
+	var major, minor int
+	_, err := fmt.Sscanf(version, "%d.%d", &major, &minor)
+	return err == nil && (major > 0 || minor >= measuredMinor)
 }

@@ -40,6 +40,7 @@ var TempVariables = []TempVariable{
 	{Name: "xcrun_db", For: "xcrun, on macOS", Value: macCache("${xcrun_db}", "xcrun_db")},
 	{Name: "CLANG_MODULE_CACHE_PATH", For: "clang and swift, on macOS", Value: macCache("${CLANG_MODULE_CACHE_PATH}", "clang-modules")},
 
+	{Name: "CLAUDE_CODE_TMPDIR", For: "claude, on macOS or if it is set to an unwritable place", Value: claudeTemp},
 	{Name: "JAVA_TOOL_OPTIONS", For: "Java: adds `-Djava.io.tmpdir`", OutsideOnly: true, Value: javaTemp},
 	{Name: "GRADLE_OPTS", For: "gradle: adds a list of daemons for this run alone", OutsideOnly: true, Value: gradleDaemons},
 	{Name: "TMUX_TMPDIR", For: "tmux", OutsideOnly: true, Value: scratchDir},

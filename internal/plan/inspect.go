@@ -3,7 +3,7 @@ package plan
 import (
 	"errors"
 	"path/filepath"
-	"slices"
+	"runtime"
 
 	"github.com/contain/contain/internal/catalog"
 )
@@ -18,21 +18,17 @@ type modeError string
 func (e modeError) Error() string { return string(e) }
 func (modeError) Unwrap() error   { return ErrProviderIncapable }
 
-// inspect lets the built-in bindings look at the command line. The command's own
-// name counts as well as the chosen binding: a provider that hands its work to
-// a daemon does so whatever paths it was given.
+// inspect lets every built-in binding look at the command line.
 func (p *planner) inspect(args []string) error {
-	names := []string{p.settings.Provider.Name}
 	if len(args) > 0 {
-		names = append(names, filepath.Base(args[0]))
 		p.checkProviderName(filepath.Base(args[0]))
 	}
-	for _, name := range slices.Compact(names) {
-		binding, _ := catalog.BindingFor(name)
-		if binding.Inspect == nil {
-			continue
-		}
-		verdict := binding.Inspect(catalog.Call{Site: p.site, Args: args})
+	call := catalog.Call{
+		Site: p.site, Args: args, Provider: p.settings.Provider.Name,
+		OS: runtime.GOOS, Writable: p.Covers, SocketsIsolated: p.IsolateSockets.On(),
+	}
+	for _, binding := range catalog.Bindings {
+		verdict := binding.Inspect(call)
 		if verdict.Refusal != "" {
 			return modeError(verdict.Refusal)
 		}
