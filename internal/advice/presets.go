@@ -33,6 +33,9 @@ func ungrantedStores(site catalog.Site, p core.Policy) (stores []store) {
 func (a *Advisor) presetFor(r core.Refusal) string {
 	var holder store // the innermost
 	for _, s := range a.stores {
+		if s.preset.HasSymptom(r.Path) {
+			return s.preset.Name
+		}
 		// A directory that all programs share is a wider grant than one program needs.
 		if fspath.Within(s.path, r.Path) && len(s.path) > len(holder.path) && !a.layout.IsShared(s.path) {
 			holder = s

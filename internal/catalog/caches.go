@@ -31,7 +31,7 @@ func (c Cache) Path(e environ.Env) string {
 
 // MovablePlaces lists the stores and caches that a command may point elsewhere.
 func MovablePlaces() []Place {
-	places := []Place{userCache, xdgState}
+	places := []Place{userCache, xdgState, "${XDG_RUNTIME_DIR}"}
 	for _, cache := range Caches {
 		places = append(places, cache.At)
 	}

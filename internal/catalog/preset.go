@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/environ"
@@ -22,6 +24,10 @@ type Preset struct {
 
 	// InstalledAt, if it exists, shows that the tool is installed though it is not on PATH.
 	InstalledAt Place
+
+	// Symptoms are patterns for names that the tool tries outside its stores, and
+	// that the preset's variables spare it.
+	Symptoms []string
 
 	// InDev makes the preset part of the dev profile. There a missing store is
 	// created only if one of Programs is installed, or if there are none.
@@ -56,6 +62,14 @@ func (p Preset) Installed(e environ.Env) bool {
 		}
 	}
 	return len(p.Programs) == 0 || p.InstalledAt != "" && fspath.IsDir(p.InstalledAt.In(e))
+}
+
+// HasSymptom reports whether the last name of path is one of p's Symptoms.
+func (p Preset) HasSymptom(path string) bool {
+	return slices.ContainsFunc(p.Symptoms, func(pattern string) bool {
+		matches, _ := filepath.Match(pattern, filepath.Base(path))
+		return matches
+	})
 }
 
 // A Store is one row of a preset.

@@ -24,6 +24,9 @@ const (
 	uvCache              = "${UV_CACHE_DIR:-${uv.cache:-" + xdgCache + "/uv}}"
 )
 
+// pnpmSymptoms are its search for a place that takes hard links, and its lock in XDG_RUNTIME_DIR.
+var pnpmSymptoms = []string{"_tmp_[0-9]*_*", "pnpm-store-operation-locks-*"}
+
 // Presets are the everyday tools, in alphabetical order.
 var Presets = []Preset{
 	{Name: "bun", Measured: "bun 1.3", Programs: []string{"bun"}, InDev: true, Stores: []Store{
@@ -106,7 +109,7 @@ var Presets = []Preset{
 	{Name: "pip", Measured: "pip 23.0", Programs: []string{"pip", "pip3"}, InDev: true, Stores: []Store{
 		{At: pipCache, IfMissing: CreateDir, Reason: "downloaded and built wheels"},
 	}},
-	{Name: "pnpm", Measured: "pnpm 10.34 and 12.26", Programs: []string{"pnpm"}, InDev: true, Stores: []Store{
+	{Name: "pnpm", Measured: "pnpm 10.34 and 12.26", Programs: []string{"pnpm"}, Symptoms: pnpmSymptoms, InDev: true, Stores: []Store{
 		{At: pnpmStore, IfMissing: CreateDir, Reason: "downloaded packages"},
 		{At: pnpmHome + "/.tools", IfMissing: Skip, Reason: "the versions of pnpm 10 that projects pin"},
 		{At: pnpmHome + "/package-manager-store", IfMissing: CreateDir, Reason: "the later versions that projects pin"},

@@ -2,11 +2,9 @@ package catalog
 
 import (
 	"path/filepath"
-	"runtime"
-	"strings"
+	"slices"
 
 	"github.com/contain/contain/internal/environ"
-	"github.com/contain/contain/internal/fspath"
 )
 
 // A Temp is a run's scratch directory, and what the rows below may ask about the run.
@@ -25,9 +23,17 @@ type TempVariable struct {
 	// OutsideOnly keeps it from runs whose scratch space is in the checkout. That is
 	// strict's default, whose environment is released.
 	OutsideOnly bool
+	// OrWith names the presets that need it, and so bring it to those runs too.
+	OrWith []string
 
 	// Value returns "" to leave the variable as it is.
 	Value func(Temp) string
+}
+
+// IsForInside reports whether v is set for a run that has its scratch space in
+// the checkout, and was given these presets.
+func (v TempVariable) IsForInside(presets []string) bool {
+	return !v.OutsideOnly || slices.ContainsFunc(v.OrWith, func(name string) bool { return slices.Contains(presets, name) })
 }
 
 // TempVariables are set for a run, in this order.
@@ -39,143 +45,53 @@ var TempVariables = []TempVariable{
 	{Name: "GOTMPDIR", For: "go, if it is set to an unwritable place", Value: goTemp},
 	{Name: "xcrun_db", For: "xcrun, on macOS", Value: macCache("${xcrun_db}", "xcrun_db")},
 	{Name: "CLANG_MODULE_CACHE_PATH", For: "clang and swift, on macOS", Value: macCache("${CLANG_MODULE_CACHE_PATH}", "clang-modules")},
-
 	{Name: "CLAUDE_CODE_TMPDIR", For: "claude, on macOS or if it is set to an unwritable place", Value: claudeTemp},
-	{Name: "JAVA_TOOL_OPTIONS", For: "Java: adds `-Djava.io.tmpdir`", OutsideOnly: true, Value: javaTemp},
-	{Name: "GRADLE_OPTS", For: "gradle: adds a list of daemons for this run alone", OutsideOnly: true, Value: gradleDaemons},
+
+	{
+		Name: "JAVA_TOOL_OPTIONS", For: "Java: adds `-Djava.io.tmpdir`",
+		OutsideOnly: true, OrWith: []string{"gradle", "maven"}, Value: javaTemp,
+	},
+	{
+		Name: "GRADLE_OPTS", For: "gradle: adds a list of daemons for this run alone",
+		OutsideOnly: true, OrWith: []string{"gradle"}, Value: gradleDaemons,
+	},
 	{Name: "TMUX_TMPDIR", For: "tmux", OutsideOnly: true, Value: scratchDir},
-	{Name: "XDG_RUNTIME_DIR", For: "pnpm, and others that keep locks and sockets there", OutsideOnly: true, Value: scratchDir},
-	{Name: "WAYLAND_DISPLAY", For: "The clipboard: the full path of its socket", OutsideOnly: true, Value: waylandSocket},
-	{Name: "DBUS_SESSION_BUS_ADDRESS", For: "The keyring: the full path of the session bus", OutsideOnly: true, Value: sessionBus},
+	{
+		Name: "XDG_RUNTIME_DIR", For: "pnpm, and others that keep locks and sockets there",
+		OutsideOnly: true, OrWith: []string{"pnpm"}, Value: scratchDir,
+	},
+	{
+		Name: "WAYLAND_DISPLAY", For: "The clipboard: the full path of its socket",
+		OutsideOnly: true, OrWith: []string{"pnpm"}, Value: waylandSocket,
+	},
+	{
+		Name: "DBUS_SESSION_BUS_ADDRESS", For: "The keyring: the full path of the session bus",
+		OutsideOnly: true, OrWith: []string{"pnpm"}, Value: sessionBus,
+	},
 	{Name: "BREAKPAD_DUMP_LOCATION", For: "Chromium's crash reporter", OutsideOnly: true, Value: chromiumCrashes},
-	{Name: "pnpm_config_store_dir", For: "pnpm: the store that it uses outside", OutsideOnly: true, Value: pnpmUsualStore},
-	{Name: "npm_config_store_dir", For: "The same for pnpm 10, if you have used it", OutsideOnly: true, Value: pnpm10UsualStore},
-	{Name: "DOTNET_CLI_HOME", For: "dotnet, until you have used it outside", OutsideOnly: true, Value: dotnetFirstHome},
-	{Name: "NUGET_PACKAGES", For: "The same: the store that it will use outside", OutsideOnly: true, Value: dotnetFirstStore},
-	{Name: "IPYTHONDIR", For: "IPython, until you have used it outside", OutsideOnly: true, Value: lendIfMissing("${IPYTHONDIR:-~/.ipython}", "ipython")},
-	{Name: "JUPYTER_CONFIG_DIR", For: "The same for jupyter", OutsideOnly: true, Value: lendIfMissing("${JUPYTER_CONFIG_DIR:-~/.jupyter}", "jupyter")},
+	{
+		Name: "pnpm_config_store_dir", For: "pnpm: the store that it uses outside",
+		OutsideOnly: true, OrWith: []string{"pnpm"}, Value: pnpmUsualStore,
+	},
+	{
+		Name: "npm_config_store_dir", For: "The same for pnpm 10, if you have used it",
+		OutsideOnly: true, OrWith: []string{"pnpm"}, Value: pnpm10UsualStore,
+	},
+	{
+		Name: "DOTNET_CLI_HOME", For: "dotnet, until you have used it outside",
+		OutsideOnly: true, OrWith: []string{"dotnet"}, Value: dotnetFirstHome,
+	},
+	{
+		Name: "NUGET_PACKAGES", For: "The same: the store that it will use outside",
+		OutsideOnly: true, OrWith: []string{"dotnet"}, Value: dotnetFirstStore,
+	},
+	{
+		Name: "IPYTHONDIR", For: "IPython, until you have used it outside",
+		OutsideOnly: true, OrWith: []string{"jupyter"}, Value: lendIfMissing("${IPYTHONDIR:-~/.ipython}", "ipython"),
+	},
+	{
+		Name: "JUPYTER_CONFIG_DIR", For: "The same for jupyter",
+		OutsideOnly: true, OrWith: []string{"jupyter"}, Value: lendIfMissing("${JUPYTER_CONFIG_DIR:-~/.jupyter}", "jupyter"),
+	},
 	{Name: "JUPYTER_RUNTIME_DIR", For: "The same for a jupyter that is not on `PATH`", OutsideOnly: true, Value: lendIfMissing(jupyterRuntime, "kernels")},
-}
-
-func scratchDir(t Temp) string { return t.Dir }
-
-func goTemp(t Temp) string {
-	if dir := Place("${go.GOTMPDIR}").In(t.Env); dir != "" && !t.Writable(dir) {
-		return t.Dir
-	}
-	return ""
-}
-
-// macCache moves a cache that Apple's tools keep under /var/folders, unless the
-// user has put it in a writable place. It stays warm if ~/Library/Caches is writable.
-func macCache(own Place, name string) func(Temp) string {
-	return func(t Temp) string {
-		if runtime.GOOS != "darwin" || t.canWrite(own) {
-			return ""
-		}
-		if t.canWrite(userCache) {
-			return filepath.Join(userCache.In(t.Env), name)
-		}
-		return filepath.Join(t.Dir, name)
-	}
-}
-
-func (t Temp) canWrite(place Place) bool {
-	path := place.In(t.Env)
-	return path != "" && t.Writable(path)
-}
-
-func javaTemp(t Temp) string {
-	own := javaProperty("JAVA_TOOL_OPTIONS", "java.io.tmpdir")(t.Env)
-	if own != "" && t.Writable(t.Env.Abs(own)) {
-		return ""
-	}
-	return addProperty(t.Env.Get("JAVA_TOOL_OPTIONS"), "java.io.tmpdir", t.Dir)
-}
-
-// gradleDaemons hides the daemons that run outside. gradle would hand its build
-// to one over TCP, and the build would not be contained.
-func gradleDaemons(t Temp) string {
-	return addProperty(t.Env.Get("GRADLE_OPTS"), "org.gradle.daemon.registry.base", filepath.Join(t.Dir, "gradle-daemons"))
-}
-
-// addProperty appends to a list of Java's options, where the last value counts.
-func addProperty(options, name, value string) string {
-	if strings.ContainsAny(value, " \t'") {
-		value = `"` + value + `"`
-	}
-	return strings.TrimSpace(options + " -D" + name + "=" + value)
-}
-
-// waylandSocket and sessionBus keep two sockets within reach that programs
-// would otherwise look for in the new XDG_RUNTIME_DIR.
-func waylandSocket(t Temp) string {
-	name, dir := t.Env.Get("WAYLAND_DISPLAY"), t.Env.Get("XDG_RUNTIME_DIR")
-	if name == "" || dir == "" || filepath.IsAbs(name) {
-		return ""
-	}
-	return filepath.Join(dir, name)
-}
-
-func sessionBus(t Temp) string {
-	socket := Place("${XDG_RUNTIME_DIR}/bus").In(t.Env)
-	if t.Env.Get("DBUS_SESSION_BUS_ADDRESS") != "" || socket == "" || fspath.IsMissing(socket) {
-		return ""
-	}
-	return "unix:path=" + socket
-}
-
-// chromiumCrashes keeps the reports out of the user's browser profile, where
-// they go whatever --user-data-dir says.
-func chromiumCrashes(t Temp) string {
-	if t.canWrite("${BREAKPAD_DUMP_LOCATION}") {
-		return ""
-	}
-	return filepath.Join(t.Dir, "crashes")
-}
-
-// pnpmUsualStore names the store, because pnpm would otherwise choose it by
-// trying a hard link into its home, which no run may write. With another store
-// than outside, it refuses to touch node_modules.
-func pnpmUsualStore(t Temp) string {
-	isUsersChoice := pnpmSetting("store")(t.Env) != ""
-	if isUsersChoice || !t.canWrite(pnpmStore) {
-		return ""
-	}
-	return pnpmStore.In(t.Env)
-}
-
-// pnpm10UsualStore is set only where it is needed, since npm 11 warns of it.
-func pnpm10UsualStore(t Temp) string {
-	if store := pnpmUsualStore(t); store != "" && (fspath.IsDir(store+"/v10") || fspath.IsDir(store+"/v3")) {
-		return store
-	}
-	return ""
-}
-
-// lendIfMissing stands in for a directory that a tool must make on first use.
-// While it is missing, there are no settings of the user's to hide.
-func lendIfMissing(place Place, name string) func(Temp) string {
-	return func(t Temp) string {
-		if !fspath.IsMissing(place.In(t.Env)) || t.canWrite(place) {
-			return ""
-		}
-		return filepath.Join(t.Dir, name)
-	}
-}
-
-// dotnetFirstHome lends dotnet a home, since on first use it must write its
-// settings. Once the user has settings, they would be hidden, so it stops.
-func dotnetFirstHome(t Temp) string {
-	if !t.canWrite(nugetPackages) || !fspath.IsMissing(nugetConfig.In(t.Env)) {
-		return ""
-	}
-	return t.Dir
-}
-
-func dotnetFirstStore(t Temp) string {
-	if dotnetFirstHome(t) == "" {
-		return ""
-	}
-	return nugetPackages.In(t.Env)
 }

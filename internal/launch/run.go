@@ -109,7 +109,7 @@ func (r *run) setUp(ctx context.Context) error {
 	if err := r.create(original); err != nil {
 		return err
 	}
-	e := r.scratch.Redirect(original, r.policy)
+	e := r.scratch.Redirect(original, r.policy, r.settings.Presets...)
 	for _, v := range r.plan.Variables {
 		e.Set(v.Name, v.Value)
 	}

@@ -15,7 +15,8 @@ const RootVariable = "CONTAIN_ROOT"
 
 // Redirect returns the command's environment, with temp files sent to this
 // space and each unwritable cache moved to where the command can write.
-func (s *Space) Redirect(original environ.Env, p core.Policy) environ.Env {
+// The presets are those that the user named.
+func (s *Space) Redirect(original environ.Env, p core.Policy, presets ...string) environ.Env {
 	e := original
 	inside := s.state != ""
 	writable := func(path string) bool { return p.Covers(fspath.Resolve(path)) }
@@ -23,7 +24,7 @@ func (s *Space) Redirect(original environ.Env, p core.Policy) environ.Env {
 	e.Set(RootVariable, p.Root())
 	temp := catalog.Temp{Env: original, Dir: s.Dir, Writable: writable}
 	for _, v := range catalog.TempVariables {
-		if v.OutsideOnly && inside {
+		if inside && !v.IsForInside(presets) {
 			continue
 		}
 		if value := v.Value(temp); value != "" {

@@ -52,6 +52,9 @@ func variableRows() [][]string {
 		if v.OutsideOnly {
 			when = "With scratch space outside"
 		}
+		if v.OrWith != nil {
+			when += ", or with the preset " + strings.ReplaceAll(code(v.OrWith), ",", " or")
+		}
 		rows = append(rows, []string{"`" + v.Name + "`", v.For, when})
 	}
 	for _, cache := range catalog.Caches {

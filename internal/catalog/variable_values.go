@@ -1,0 +1,134 @@
+package catalog
+
+import (
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/contain/contain/internal/fspath"
+)
+
+// These work out the values of TempVariables.
+
+func scratchDir(t Temp) string { return t.Dir }
+
+func goTemp(t Temp) string {
+	if dir := Place("${go.GOTMPDIR}").In(t.Env); dir != "" && !t.Writable(dir) {
+		return t.Dir
+	}
+	return ""
+}
+
+// macCache moves a cache that Apple's tools keep under /var/folders, unless the
+// user has put it in a writable place. It stays warm if ~/Library/Caches is writable.
+func macCache(own Place, name string) func(Temp) string {
+	return func(t Temp) string {
+		if runtime.GOOS != "darwin" || t.canWrite(own) {
+			return ""
+		}
+		if t.canWrite(userCache) {
+			return filepath.Join(userCache.In(t.Env), name)
+		}
+		return filepath.Join(t.Dir, name)
+	}
+}
+
+func (t Temp) canWrite(place Place) bool {
+	path := place.In(t.Env)
+	return path != "" && t.Writable(path)
+}
+
+func javaTemp(t Temp) string {
+	own := javaProperty("JAVA_TOOL_OPTIONS", "java.io.tmpdir")(t.Env)
+	if own != "" && t.Writable(t.Env.Abs(own)) {
+		return ""
+	}
+	return addProperty(t.Env.Get("JAVA_TOOL_OPTIONS"), "java.io.tmpdir", t.Dir)
+}
+
+// gradleDaemons hides the daemons that run outside. gradle would hand its build
+// to one over TCP, and the build would not be contained.
+func gradleDaemons(t Temp) string {
+	return addProperty(t.Env.Get("GRADLE_OPTS"), "org.gradle.daemon.registry.base", filepath.Join(t.Dir, "gradle-daemons"))
+}
+
+// addProperty appends to a list of Java's options, where the last value counts.
+func addProperty(options, name, value string) string {
+	if strings.ContainsAny(value, " \t'") {
+		value = `"` + value + `"`
+	}
+	return strings.TrimSpace(options + " -D" + name + "=" + value)
+}
+
+// waylandSocket and sessionBus keep two sockets within reach that programs
+// would otherwise look for in the new XDG_RUNTIME_DIR.
+func waylandSocket(t Temp) string {
+	name, dir := t.Env.Get("WAYLAND_DISPLAY"), t.Env.Get("XDG_RUNTIME_DIR")
+	if name == "" || dir == "" || filepath.IsAbs(name) {
+		return ""
+	}
+	return filepath.Join(dir, name)
+}
+
+func sessionBus(t Temp) string {
+	socket := Place("${XDG_RUNTIME_DIR}/bus").In(t.Env)
+	if t.Env.Get("DBUS_SESSION_BUS_ADDRESS") != "" || socket == "" || fspath.IsMissing(socket) {
+		return ""
+	}
+	return "unix:path=" + socket
+}
+
+// chromiumCrashes keeps the reports out of the user's browser profile, where
+// they go whatever --user-data-dir says.
+func chromiumCrashes(t Temp) string {
+	if t.canWrite("${BREAKPAD_DUMP_LOCATION}") {
+		return ""
+	}
+	return filepath.Join(t.Dir, "crashes")
+}
+
+// pnpmUsualStore names the store, because pnpm would otherwise choose it by
+// trying a hard link into its home, which no run may write. With another store
+// than outside, it refuses to touch node_modules.
+func pnpmUsualStore(t Temp) string {
+	isUsersChoice := pnpmSetting("store")(t.Env) != ""
+	if isUsersChoice || !t.canWrite(pnpmStore) {
+		return ""
+	}
+	return pnpmStore.In(t.Env)
+}
+
+// pnpm10UsualStore is set only where it is needed, since npm 11 warns of it.
+func pnpm10UsualStore(t Temp) string {
+	if store := pnpmUsualStore(t); store != "" && (fspath.IsDir(store+"/v10") || fspath.IsDir(store+"/v3")) {
+		return store
+	}
+	return ""
+}
+
+// lendIfMissing stands in for a directory that a tool must make on first use.
+// While it is missing, there are no settings of the user's to hide.
+func lendIfMissing(place Place, name string) func(Temp) string {
+	return func(t Temp) string {
+		if !fspath.IsMissing(place.In(t.Env)) || t.canWrite(place) {
+			return ""
+		}
+		return filepath.Join(t.Dir, name)
+	}
+}
+
+// dotnetFirstHome lends dotnet a home, since on first use it must write its
+// settings. Once the user has settings, they would be hidden, so it stops.
+func dotnetFirstHome(t Temp) string {
+	if !t.canWrite(nugetPackages) || !fspath.IsMissing(nugetConfig.In(t.Env)) {
+		return ""
+	}
+	return t.Dir
+}
+
+func dotnetFirstStore(t Temp) string {
+	if dotnetFirstHome(t) == "" {
+		return ""
+	}
+	return nugetPackages.In(t.Env)
+}
