@@ -34,13 +34,14 @@ var neverInPresets = []Place{
 // on PATH, contain's own state, and neverInPresets. A store that holds one of
 // them is granted entry by entry instead.
 func OffLimits(e environ.Env) []string {
-	paths := []string{fspath.Resolve(OwnState.In(e))}
+	follower := fspath.Follower{}
+	paths := []string{follower.Follow(OwnState.In(e)).Path}
 	for _, dir := range e.SearchPath() {
-		paths = append(paths, fspath.Resolve(dir))
+		paths = append(paths, follower.Follow(dir).Path)
 	}
 	for _, path := range pathsIn(e, neverInPresets) {
 		if !fspath.IsMissing(path) {
-			paths = append(paths, fspath.Resolve(path))
+			paths = append(paths, follower.Follow(path).Path)
 		}
 	}
 	return paths

@@ -6,6 +6,7 @@ package fspath
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -41,14 +42,36 @@ func (r *Route) follow(path string) string {
 	if name == "" {
 		return filepath.Clean(path)
 	}
-	dir = r.follow(dir)
-	path = filepath.Join(dir, name)
+	return r.step(r.follow(dir), name)
+}
+
+// step resolves one name in a resolved directory.
+func (r *Route) step(dir, name string) string {
+	path := filepath.Join(dir, name)
 	target, err := os.Readlink(path)
 	if err != nil || len(r.Links) == maxSymlinks {
 		return path
 	}
 	r.Links = append(r.Links, path)
 	return r.follow(Join(dir, target))
+}
+
+// A Follower is [Follow] for many paths at one moment. It resolves each
+// directory once, and so does not see later changes.
+type Follower map[string]Route
+
+// Follow is the package's [Follow].
+func (f Follower) Follow(path string) Route {
+	dir, name := filepath.Split(strings.TrimRight(path, separator))
+	if name == "" || !filepath.IsAbs(path) || len(path) > maxPathBytes {
+		return Follow(path)
+	}
+	if _, known := f[dir]; !known {
+		f[dir] = f.Follow(dir)
+	}
+	r := Route{Links: slices.Clone(f[dir].Links)}
+	r.Path = r.step(f[dir].Path, name)
+	return r
 }
 
 // LinkIn returns the first symlink of the route that lies beneath dir, or "".

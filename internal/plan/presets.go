@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
@@ -36,6 +37,7 @@ func (p *planner) presetRequests() (requests []request, err error) {
 		return nil, nil
 	}
 	offLimits := catalog.OffLimits(p.env)
+	follower := fspath.Follower{} // dev has some fifty stores, nearly all in the home
 	for _, preset := range p.presets {
 		optional, key := !p.asksFor(preset), p.settings.Config.keyOf(Presets, preset.Name)
 		needs, err := preset.Needs(p.site)
@@ -48,9 +50,7 @@ func (p *planner) presetRequests() (requests []request, err error) {
 		}
 		var own []request
 		for _, need := range needs {
-			r := newRequest(need, core.OriginPreset, key)
-			r.optional = optional
-			own = append(own, r)
+			own = append(own, request{Need: need, origin: core.OriginPreset, key: key, route: follower.Follow(need.Path), optional: optional})
 		}
 		if optional {
 			own = p.worthGranting(preset, own)
@@ -69,12 +69,14 @@ func (p *planner) presetRequests() (requests []request, err error) {
 // worthGranting drops what a profile has no business creating: anything in the
 // checkout, and anything for a tool that is not installed.
 func (p *planner) worthGranting(preset catalog.Preset, requests []request) []request {
-	requests = slices.DeleteFunc(requests, func(r request) bool { return fspath.Within(p.root, r.route.Path) })
-	isMissing := func(r request) bool { return fspath.IsMissing(r.route.Path) }
-	if slices.ContainsFunc(requests, isMissing) && !preset.Installed(p.env) {
-		return slices.DeleteFunc(requests, isMissing)
-	}
-	return slices.DeleteFunc(requests, func(r request) bool { return r.IfMissing == catalog.Refuse && isMissing(r) })
+	isInstalled := sync.OnceValue(func() bool { return preset.Installed(p.env) }) // it searches PATH
+	return slices.DeleteFunc(requests, func(r request) bool {
+		if fspath.Within(p.root, r.route.Path) {
+			return true
+		}
+		wouldCreate := r.IfMissing == catalog.CreateDir || r.IfMissing == catalog.CreateFile
+		return fspath.IsMissing(r.route.Path) && (!wouldCreate || !isInstalled())
+	})
 }
 
 // maxPieces bounds the grants that stand in for one directory.
