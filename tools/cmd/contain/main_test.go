@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"testing"
 
@@ -103,7 +104,7 @@ func TestScripts(t *testing.T) {
 				return false, err
 			}
 			_, unavailable := plan.Probe()
-			return unavailable == nil, nil
+			return unavailable == nil && runtime.GOOS == "linux", nil // macOS ignores the option
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// status N COMMAND...: exec, expecting that exit status.
