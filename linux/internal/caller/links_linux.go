@@ -61,8 +61,9 @@ func (c *Caller) isProtectedSymlink(dir int, base string) bool {
 }
 
 // followMagicLink follows a link such as /proc/PID/fd/N. This process can see into
-// processes that the caller cannot. So it takes nothing from itself, and from any
-// third process only files that are in a directory, where the grants apply.
+// processes that the caller cannot. So it takes nothing from itself, nor from a
+// process whose mounts may be writable where the caller's are not. From any other
+// it takes only files that are in a directory, where the grants apply.
 func (c *Caller) followMagicLink(dir int, base string) (int, error) {
 	owner := c.processOwning(dir)
 	if owner == c.processID() {
@@ -70,7 +71,7 @@ func (c *Caller) followMagicLink(dir int, base string) (int, error) {
 		defer restore()
 		return c.Keep(unix.Openat(dir, base, pinFile, 0))
 	}
-	if owner == 0 || owner == os.Getpid() {
+	if owner == 0 || owner == os.Getpid() || !c.sharesMountsWith(owner) {
 		return -1, ErrUnreadable
 	}
 	file, err := c.Keep(unix.Openat(dir, base, pinFile, 0))
@@ -78,6 +79,15 @@ func (c *Caller) followMagicLink(dir int, base string) (int, error) {
 		return -1, ErrUnreadable
 	}
 	return file, err
+}
+
+// sharesMountsWith reports whether a process is known to be in the caller's mount namespace.
+func (c *Caller) sharesMountsWith(pid int) bool {
+	restore := c.RaiseCapabilities()
+	defer restore()
+	callers, _ := readLink(unix.AT_FDCWD, procPath(c.dir.tid, "ns/mnt"))
+	theirs, _ := readLink(unix.AT_FDCWD, procPath(pid, "ns/mnt"))
+	return callers != "" && callers == theirs
 }
 
 // processOwning returns the process under whose /proc directory dir lies, or 0.

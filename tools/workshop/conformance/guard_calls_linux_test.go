@@ -3,9 +3,11 @@
 package conformance
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -64,5 +66,22 @@ func TestRootCannotChangeAMountWithOpenTreeAttr(t *testing.T) {
 		if w.guarded && (changed || got != result(unix.EPERM)) || !w.guarded && changed != kernelHasCall {
 			t.Errorf("the call %s; the mount became read-only: %v", got, changed)
 		}
+	})
+}
+
+// The guard must see the root only on the command's own mounts, since under the
+// namespace layer those are what protects a path inside it.
+func TestRootGuardDoesNotUseAnotherProcessesMounts(t *testing.T) {
+	needRoot(t)
+	each(t, withControl(few(guardedLaunchers(t))), func(t *testing.T, w *world) {
+		other := w.probe("survivor")
+		other.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNS}
+		input := must(other.StdinPipe())
+		check(other.Start())
+		defer func() { check(errors.Join(input.Close(), other.Wait())) }()
+
+		path := w.root + "/f"
+		out := w.output(w.probe("chmod", fmt.Sprintf("/proc/%d/root%s", other.Process.Pid, path)))
+		wantChmods(t, out, w.chmodOutside(path))
 	})
 }
