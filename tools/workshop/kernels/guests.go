@@ -42,7 +42,7 @@ var guests = []guest{
 // Yama's scope only ever rises within a boot.
 var everyScope = []pass{
 	suiteOnly(0, "^Test(Machine|Survivors|Killed)|^TestWays$/daemon"),
-	suite(1), asRoot(suiteOnly(1, "^TestRoot[^R]|^TestWays$/process/(helper|layer)$")),
+	suite(1), asRoot(suiteOnly(1, "^TestRoot[^RT]|^TestWays$/process/(helper|layer)$")),
 	unitTests(1), asRoot(pass{linuxBinary, "user", 1, "-test.run=^Test(Root[^R]|Isolated|LayerPrivateTemp|LayerProtects)"}),
 	suiteOnly(2, "^Test(Machine|Inherited|LayerInherited)|^TestWays$/process"),
 }
