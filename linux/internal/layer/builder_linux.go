@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -22,6 +23,10 @@ const builderSocket = 3
 // builderCapabilities count only inside the new namespace. All but the first are
 // for the overlay, which copies files with the rights of whoever mounted it.
 var builderCapabilities = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN}
+
+// quickStart keeps the builder's Go runtime from starting threads and reading
+// cgroup files, which a process of a few syscalls has no use for.
+var quickStart = []string{"GOMAXPROCS=1", "GODEBUG=containermaxprocs=0,updatemaxprocs=0"}
 
 // A reply begins with one of these. The rest is the text of an error.
 const (
@@ -65,7 +70,7 @@ func startBuilder(builder []string, socket int) (pid int, err error) {
 		return []syscall.SysProcIDMap{{ContainerID: id, HostID: id, Size: 1}}
 	}
 	return syscall.ForkExec(builder[0], builder, &syscall.ProcAttr{
-		Env:   os.Environ(),
+		Env:   append(slices.Clone(quickStart), os.Environ()...), // the first of two values counts
 		Files: []uintptr{closed, closed, closed, builderSocket: uintptr(socket)},
 		Sys: &syscall.SysProcAttr{
 			Cloneflags:  unix.CLONE_NEWUSER,

@@ -14,28 +14,35 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// reopenInherited opens again, in the layer, what the command will inherit. If a
-// descriptor can be neither reopened nor left as it is, it returns a description.
-func (l *Layer) reopenInherited(p core.Policy) (leak string) {
+// riskyDescriptors returns those that the command will inherit, and through which
+// it could change something outside the grants.
+func (l *Layer) riskyDescriptors(p core.Policy) (risky []openFile, err error) {
 	entries, err := os.ReadDir("/proc/self/fd")
 	if err != nil {
-		return "the inherited descriptors cannot be listed"
+		return nil, fmt.Errorf("cannot list the inherited descriptors (%w); mount /proc", err)
 	}
-	l.reopened = map[int]int{}
 	for _, entry := range entries {
 		fd, _ := strconv.Atoi(entry.Name())
 		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
 		if err != nil || flags&unix.FD_CLOEXEC != 0 {
 			continue
 		}
-		file, err := describe(fd)
-		if err == nil && l.isHarmless(file, p) {
-			continue
+		if file, err := describe(fd); err != nil || !l.isHarmless(file, p) {
+			risky = append(risky, file)
 		}
+	}
+	return risky, nil
+}
+
+// reopenInherited opens each file again, in the layer. If one cannot be, it
+// returns a description of it.
+func (l *Layer) reopenInherited(risky []openFile) (leak string) {
+	l.reopened = map[int]int{}
+	for _, file := range risky {
 		if again, ok := l.reopen(file); ok {
-			l.reopened[fd] = again
+			l.reopened[file.fd] = again
 		} else if leak == "" {
-			leak = fmt.Sprintf("the command inherits %s as descriptor %d, and not a pipe", quote(file.path), fd)
+			leak = fmt.Sprintf("the command inherits %s as descriptor %d; pass it through a pipe instead", quote(file.path), file.fd)
 		}
 	}
 	return leak

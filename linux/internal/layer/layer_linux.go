@@ -65,7 +65,11 @@ func Build(p core.Policy, builder []string) (*Layer, error) {
 	}
 	l := &Layer{Privileged: privileged}
 	var planned plan
+	var risky []openFile
 	makePlan := func() (plan, error) {
+		if risky, err = l.riskyDescriptors(p); err != nil {
+			return plan{}, err
+		}
 		planned, err = newPlan(p, privileged)
 		return planned, err
 	}
@@ -82,7 +86,7 @@ func Build(p core.Policy, builder []string) (*Layer, error) {
 	if l.NoTemp == nil {
 		l.temps = planned.temps
 	}
-	l.Leak = l.reopenInherited(p)
+	l.Leak = l.reopenInherited(risky)
 	if planned.automount != "" {
 		l.Leak = "mounts can appear during the run at " + quote(planned.automount)
 	}
