@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -147,5 +148,21 @@ func TestLayerInsideAnother(t *testing.T) {
 	got := runInside(t, s.restricted(withLayer), s.script(`as "chmod both" Supervise auto "$PWD/inner" "$PWD"`))
 	if !strings.Contains(got.output, "guard: true") || modeOf(s.root+"/inner/f") != 0o600 || modeOf(s.root+"/f") != 0o644 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestRootTheRefusalOnUbuntuGivesTheAppArmorRule(t *testing.T) {
+	if !inOwnMounts(t) {
+		return
+	}
+	program, home := copyOfSelf(t)
+	mountTmpfs(t, "/proc/sys/kernel")
+	put(t, "/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n")
+	put(t, home+"/root/f", "")
+	cmd := exec.Command(program, "--role", "filtered", "no mounts", program, Sentinel, "--root", home+"/root", "--namespaces", "require", "--", "true")
+	cmd.Dir, cmd.SysProcAttr = home, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: ordinaryID, Gid: ordinaryID}}
+	rule := fmt.Sprintf("profile contain %q flags=(unconfined) { userns, }", program)
+	if code, said := failure(cmd); code != 125 || !strings.Contains(said, rule) {
+		t.Errorf("got %d: %s", code, said)
 	}
 }

@@ -200,4 +200,31 @@ func TestRootMountsCrossTheLayerInNeitherDirection(t *testing.T) {
 			t.Errorf("%s: a file on a later mount changed: %v", m, changed)
 		}
 	}
+	if strings.Contains(contents("/proc/filesystems"), "autofs") { // the qemu guests have it
+		t.Run("with an automounter", checkWithAnAutomounter)
+	}
+}
+
+// An automounter needs later mounts to appear, and the guard then has to judge them.
+func checkWithAnAutomounter(t *testing.T) {
+	s := newSite(t)
+	requests, daemonEnd, err := os.Pipe()
+	check(t, err)
+	defer requests.Close()
+	defer daemonEnd.Close()
+	automount := t.TempDir()
+	check(t, unix.Mount("none", automount, "autofs", 0, fmt.Sprintf("fd=%d,minproto=5,maxproto=5,indirect", daemonEnd.Fd())))
+	t.Cleanup(func() { check(t, unix.Unmount(automount, unix.MNT_DETACH)) })
+
+	cmd := s.command(layered, "/bin/sh", "-c", `echo up; read line; chmod 600 "$0/later/f"; cat "$0/later/f"`, s.outside)
+	input := must(cmd.StdinPipe())
+	said := converse(t, cmd)
+	said.expect("up")
+	mountTmpfs(t, s.outside+"/later")
+	put(t, s.outside+"/later/f", "seen\n")
+	check(t, input.Close())
+	said.expect("seen")
+	if modeOf(s.outside+"/later/f") != 0o644 {
+		t.Error("a file on a later mount changed")
+	}
 }

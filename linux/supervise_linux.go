@@ -38,7 +38,6 @@ func Supervise(p core.Policy, cmd *exec.Cmd, o Options) (syscall.WaitStatus, err
 	if !hooked.Load() {
 		return 0, errNotHooked
 	}
-	HoldSignals() // building namespaces takes a moment
 	b, err := newBoundary(p, o, syscall.Stdout, syscall.Stderr)
 	if err != nil {
 		return 0, err

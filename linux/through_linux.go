@@ -5,6 +5,7 @@ package linux
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -48,6 +49,9 @@ func startThroughHelper(p core.Policy, cmd *exec.Cmd, o Options, tracked bool) (
 	first, err := wire.ReadNews(news)
 	if err != nil || first.Started == nil {
 		_ = socket.Close()
+		if hasEnded := first.Err != nil || errors.Is(err, io.EOF); !hasEnded {
+			_ = cmd.Process.Kill()
+		}
 		return nil, abandon(cmd, first.Err)
 	}
 	var t *Tree
@@ -105,16 +109,20 @@ func startHelper(p core.Policy, cmd *exec.Cmd, o Options) (socket *os.File, err 
 
 // abandon collects a helper that has started no command, and returns the reason.
 func abandon(cmd *exec.Cmd, reported error) error {
-	_ = cmd.Process.Kill()
+	var state *os.ProcessState
 	if _, isFile := cmd.Stdin.(*os.File); isFile || cmd.Stdin == nil {
 		_ = cmd.Wait()
+		state = cmd.ProcessState
 	} else {
-		_, _ = cmd.Process.Wait() // cmd.Wait would wait for the input to end
+		state, _ = cmd.Process.Wait() // cmd.Wait would wait for the input to end
 	}
-	if reported != nil {
+	switch {
+	case reported != nil:
 		return reported
+	case state != nil && !state.Exited():
+		return fmt.Errorf("the launch was ended before the command started (%v)", state)
 	}
-	return fmt.Errorf("%w: the helper ended before the command started; it was killed, or is of an older release", core.ErrContainmentUnavailable)
+	return fmt.Errorf("%w: the helper ended without a report; use a helper of this release", core.ErrContainmentUnavailable)
 }
 
 func passOnRefusals(news *bufio.Reader, socket *os.File, onRefusal func(core.Refusal)) {

@@ -17,10 +17,23 @@ Runs COMMAND so that it, and all it spawns, can change files only beneath DIR.
 
   --root DIR         the checkout, as an absolute path
   --write PATH       another directory or file that may change (repeatable)
-  --accept-gap NAME  run with the gap "metadata" or "truncate" open (repeatable)
+  --accept-gap NAME  run with a gap open: metadata, truncate, protect, signals
+                     or sockets (repeatable)
   --program PATH     the file to execute; COMMAND is then only its argv[0]
   --home DIR         the home directory that no grant may open (default $HOME)
   --tmpdir DIR       the temp directory that no grant may be (default $TMPDIR)
+
+Restrictions. A MODE is off (the default), auto (where it works) or require.
+
+  --namespaces MODE        hold metadata with read-only mounts
+  --protect PATH           keep PATH read-only inside a grant (repeatable)
+  --try-protect PATH       the same, if PATH exists and namespaces work
+  --private-tmp MODE       give COMMAND its own /tmp and /dev/shm
+  --private-tmp-dir DIR    keep its /tmp in DIR/tmp; DIR must be empty
+  --private-tmp-hide PATH  let no socket at or beneath PATH connect through it
+  --isolate-signals MODE   refuse signals to processes outside the run
+  --isolate-sockets MODE   refuse connections to Unix sockets outside the run
+  --socket PATH            but allow this socket or directory (repeatable)
 
 The exit status is the command's, or 125 if the helper refuses or fails,
 126 if the command cannot be executed, and 127 if it is not found.

@@ -57,7 +57,8 @@ func appArmorRestricts() bool { return sysctl("kernel/apparmor_restrict_unprivil
 func appArmorAdvice() string {
 	program, _ := os.Executable()
 	return fmt.Sprintf("AppArmor restricts user namespaces; as root, put `abi <abi/4.0>, profile contain %s flags=(unconfined) { userns, }` "+
-		"in /etc/apparmor.d/contain, and run `apparmor_parser -r /etc/apparmor.d/contain`", quote(program))
+		"in /etc/apparmor.d/contain, and run `apparmor_parser -r /etc/apparmor.d/contain` "+
+		"(that does not help inside a container or another contain run)", quote(program))
 }
 
 func sysctl(name string) string {

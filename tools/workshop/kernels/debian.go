@@ -35,23 +35,29 @@ func (a archive) update(ctx context.Context) error {
 var dependsOnImage = regexp.MustCompile(`Depends: linux-image-(\S+)`)
 
 // kernel returns the current image of a series, which a metapackage names, and its
-// module for the overlay file system, which may be compressed.
-func (a archive) kernel(ctx context.Context, series string) (image, overlay string, err error) {
+// modules for overlay and autofs, which may be compressed.
+func (a archive) kernel(ctx context.Context, series string) (image string, modules []string, err error) {
 	meta := "linux-image" + series + "-cloud-" + a.arch
 	out, err := a.apt(ctx, a.dir, "apt-cache", "depends", meta)
 	if err != nil {
-		return "", "", err
+		return "", nil, err
 	}
 	match := dependsOnImage.FindStringSubmatch(out)
 	if match == nil {
-		return "", "", fmt.Errorf("%s names no kernel; apt's sources must be Debian 12's, with its security updates", meta)
+		return "", nil, fmt.Errorf("%s names no kernel; apt's sources must be Debian 12's, with its security updates", meta)
 	}
 	version := match[1]
 	if image, err = a.fetch(ctx, "linux-image-"+version, "boot/vmlinuz-"+version, "vmlinuz-"+version); err != nil {
-		return "", "", err
+		return "", nil, err
 	}
-	overlay, err = a.fetch(ctx, "linux-image-"+version, "*/overlay.ko*", "overlay-"+version)
-	return image, overlay, err
+	for _, name := range []string{"overlay", "autofs4"} {
+		module, err := a.fetch(ctx, "linux-image-"+version, "*/"+name+".ko*", name+"-"+version)
+		if err != nil {
+			return "", nil, err
+		}
+		modules = append(modules, module)
+	}
+	return image, modules, nil
 }
 
 // fetch returns a copy of the one file of a package that matches pattern, cached under name.

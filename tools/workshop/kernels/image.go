@@ -30,7 +30,7 @@ func (r rig) prepare(ctx context.Context, g guest) (machine, error) {
 		}
 		r.ready[g.arch.name] = true
 	}
-	kernel, overlay, err := debian.kernel(ctx, g.series)
+	kernel, modules, err := debian.kernel(ctx, g.series)
 	if err != nil {
 		return machine{}, err
 	}
@@ -40,9 +40,9 @@ func (r rig) prepare(ctx context.Context, g guest) (machine, error) {
 	}
 	// These features give the rarer ioctls an unwrapped control, which tmpfs would not.
 	_, err = command(ctx, tree, []string{"PATH=" + os.Getenv("PATH") + ":/usr/sbin"}, "sh", "-ec", `
-		xz -dcf "$2" >overlay.ko
+		xz -dcf "$2" >overlay.ko && xz -dcf "$3" >autofs4.ko
 		chmod -R a+rX . && find . | cpio --quiet -o -H newc -R 0:0 >"$0"
-		mke2fs -q -t ext4 -b 4096 -O verity,encrypt,^metadata_csum,^has_journal "$1" 512M`, vm.initrd, vm.disk, overlay)
+		mke2fs -q -t ext4 -b 4096 -O verity,encrypt,^metadata_csum,^has_journal "$1" 512M`, vm.initrd, vm.disk, modules[0], modules[1])
 	return vm, err
 }
 

@@ -30,6 +30,7 @@ mkdir -m 1777 /disk/tmp /disk/var
 mount --bind /disk/tmp /tmp
 mount --bind /disk/var /var/tmp
 insmod /overlay.ko
+insmod /autofs4.ko
 
 printf '%s\n' root:x:0:0::/root:/bin/sh user:x:1000:1000::/home/user:/bin/sh >/etc/passwd
 printf '%s\n' root:x:0: user:x:1000: second:x:1001:user >/etc/group
