@@ -20,8 +20,11 @@ import (
 // stops the search. The notice says when it has.
 func DevRoot(dir string, e environ.Env) (root, notice string) {
 	start := fspath.Resolve(dir)
+	if gitdir.TopLevel(start) == start {
+		return dir, "" // the usual case, which needs no further checks
+	}
 	top := usableTopLevel(start, e)
-	if top == "" || top == start {
+	if top == "" {
 		return dir, ""
 	}
 	for inner := range fspath.Upward(start) {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/contain/contain/internal/checkpoint/change"
 	"github.com/contain/contain/internal/checkpoint/gitfile"
@@ -15,7 +16,10 @@ import (
 )
 
 // namedByContents matches the object files whose names say what they must hold.
-var namedByContents = regexp.MustCompile(`^objects/([0-9a-f]{2}/|pack/pack-)`)
+// It is compiled on first use, to spare every launch the time.
+var namedByContents = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^objects/([0-9a-f]{2}/|pack/pack-)`)
+})
 
 // applyGitRules reports whether an entry of a git directory may be changed as
 // any file would be. It may return the spot with its present state put down to
@@ -43,7 +47,7 @@ func (p *planner) applyGitRules(in *repo, at spot) (judged spot, mayChange bool)
 	isMissing := at.before.Exists() && (!at.now.Exists() || isReplaced) && !isRefNow
 	switch {
 	case role == gitstate.Objects:
-		return at, isMissing || (at.before.Exists() && namedByContents.MatchString(rest))
+		return at, isMissing || (at.before.Exists() && namedByContents().MatchString(rest))
 	case isRefNow && at.before.IsDir():
 		return at, false // the refs are planned by themselves
 	case role == gitstate.Own || p.isNamed(at.path):
