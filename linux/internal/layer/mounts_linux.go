@@ -23,6 +23,15 @@ func (p *plan) build() (result, error) {
 	var open descriptors
 	defer open.close()
 
+	// This comes first so that it is listed before the checkout's mount, which will
+	// hide it. Tools such as df believe the last line for a path.
+	memory := noDescriptor
+	if len(p.temps) > 0 || len(p.copied) > 0 || p.ownNull {
+		var err error
+		if memory, err = open.keep(newMount("tmpfs", "mode=0700")); err != nil {
+			return result{}, mountError("a tmpfs over", p.root, err)
+		}
+	}
 	// A copy of a mount keeps the options that it had, so the grants are copied
 	// while they are writable, and put back once all else is read-only.
 	var grants []attachment
@@ -41,7 +50,7 @@ func (p *plan) build() (result, error) {
 			return result{}, mountError("the parent of a protected path", dir, err)
 		}
 	}
-	extras, err := p.prepareExtras(&open)
+	extras, err := p.prepareExtras(memory, &open)
 	if err != nil {
 		return result{}, err
 	}
@@ -91,17 +100,13 @@ type extras struct {
 	copies []attachment
 }
 
-// prepareExtras keeps those files on a tmpfs. It has to be mounted somewhere, so
-// it goes over the checkout, where the checkout's own copy will hide it.
-func (p *plan) prepareExtras(open *descriptors) (e extras, err error) {
-	if len(p.temps) == 0 && len(p.copied) == 0 && !p.ownNull {
+// prepareExtras keeps those files in memory, a tmpfs. It has to be mounted somewhere,
+// so it goes over the checkout, where the checkout's own copy will hide it.
+func (p *plan) prepareExtras(memory int, open *descriptors) (e extras, err error) {
+	if memory == noDescriptor {
 		return e, nil
 	}
-	memory, err := open.keep(newMount("tmpfs", "mode=0700"))
-	if err == nil {
-		err = attach(memory, p.root)
-	}
-	if err != nil {
+	if err := attach(memory, p.root); err != nil {
 		return e, mountError("a tmpfs over", p.root, err)
 	}
 	e.temps, e.noTemp = p.prepareTemps(descriptorPath(memory), open)

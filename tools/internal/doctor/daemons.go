@@ -1,9 +1,7 @@
 package doctor
 
 import (
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,20 +19,12 @@ type Daemon struct {
 	Reachable bool   `json:"reachable"` // by the run that the flags describe
 }
 
-// maxDaemonEntries bounds the search of one daemon's directory.
-const maxDaemonEntries = 1000
-
 // findDaemons connects to nothing, since a daemon might take that for a client.
 func findDaemons(bindings []catalog.Binding, env environ.Env, p core.Policy, enforced []core.Feature) (daemons []Daemon) {
 	bound, err := os.ReadFile("/proc/net/unix")
 	cannotTell := err != nil
 	for _, binding := range bindings {
-		var sockets []string
-		for _, path := range binding.DaemonPaths(env) {
-			sockets = append(sockets, socketsBeneath(fspath.Resolve(path))...)
-		}
-		slices.Sort(sockets)
-		for _, socket := range slices.Compact(sockets) {
+		for _, socket := range binding.DaemonSockets(env) {
 			daemons = append(daemons, Daemon{
 				Provider:  binding.Name,
 				Socket:    socket,
@@ -44,22 +34,6 @@ func findDaemons(bindings []catalog.Binding, env environ.Env, p core.Policy, enf
 		}
 	}
 	return daemons
-}
-
-// socketsBeneath follows a link to a socket, and none to a directory.
-func socketsBeneath(dir string) (sockets []string) {
-	seen := 0
-	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
-		seen++
-		if seen > maxDaemonEntries {
-			return filepath.SkipAll
-		}
-		if info, err := os.Stat(path); err == nil && info.Mode().Type() == fs.ModeSocket {
-			sockets = append(sockets, fspath.Resolve(path))
-		}
-		return nil
-	})
-	return sockets
 }
 
 func isReachable(socket string, p core.Policy, enforced []core.Feature) bool {
