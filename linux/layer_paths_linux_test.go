@@ -228,3 +228,17 @@ func checkWithAnAutomounter(t *testing.T) {
 		t.Error("a file on a later mount changed")
 	}
 }
+
+// The log is the host's file, although the private /tmp shows it under the same name.
+func TestLayerPrivateTempWithAnInheritedLog(t *testing.T) {
+	s, path := newSite(t), dirIn(t, "/tmp")+"/log"
+	put(t, path, "")
+	log := must(os.OpenFile(path, os.O_WRONLY, 0))
+	defer log.Close()
+	cmd := s.script(`echo data >&3; chmod 600 /proc/self/fd/3 2>/dev/null; own=$(mktemp -p /tmp) && chmod 604 "$own" && stat -c %a "$own"`)
+	cmd.ExtraFiles = []*os.File{log}
+	got := runInside(t, s.restricted(withPrivateTemp(t)), cmd)
+	if got.output != "604\n" || !got.support.Guard || contents(path) != "data\n" || modeOf(path) != 0o644 {
+		t.Errorf("got %+v, and the log has mode %v", got, modeOf(path))
+	}
+}

@@ -150,5 +150,11 @@ func (g grant) leadsTo(c *caller.Caller, path string, file caller.Info) bool {
 		Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS,
 	}
 	found, err := c.Keep(unix.Openat2(g.fd, path, &how))
-	return err == nil && caller.InfoOf(found).SameFile(file)
+	if err != nil || !caller.InfoOf(found).SameFile(file) {
+		return false
+	}
+	// A private /tmp may show a file of the host's on a read-only mount. That is no
+	// grant of the same file on the host's own mount.
+	var mount unix.Statfs_t
+	return unix.Fstatfs(found, &mount) == nil && mount.Flags&unix.ST_RDONLY == 0
 }
