@@ -77,6 +77,7 @@ type Store struct {
 	At        Place
 	IfMissing IfMissing
 	Reason    string
+	NotTried  bool // no run with the real tool has used it
 }
 
 // Needs returns the paths that p grants at a site.
@@ -84,15 +85,23 @@ func (p Preset) Needs(site Site) (needs []Need, err error) {
 	if p.Find != nil {
 		needs, err = p.Find(site)
 	}
+	for i, need := range needs {
+		needs[i].Reason = p.fullReason(need.Reason, p.Measured)
+	}
 	for _, store := range p.Stores {
+		measured := p.Measured
+		if store.NotTried {
+			measured = ""
+		}
 		if path := store.At.In(site.Env); path != "" {
-			needs = append(needs, Need{Path: path, IfMissing: store.IfMissing, Reason: store.Reason})
+			needs = append(needs, Need{Path: path, IfMissing: store.IfMissing, Reason: p.fullReason(store.Reason, measured)})
 		}
 	}
-	for i, need := range needs {
-		needs[i].Reason = p.Name + ": " + need.Reason + " (" + evidence(p.Measured) + ")"
-	}
 	return needs, err
+}
+
+func (p Preset) fullReason(reason, measured string) string {
+	return p.Name + ": " + reason + " (" + evidence(measured) + ")"
 }
 
 // PresetFor returns the preset of a name, or [ErrUnknownPreset].

@@ -32,12 +32,12 @@ func init() {
 		{name: "macos.yarn", read: onMac("~/Library/Caches/Yarn")},
 		{name: "other.cache", read: otherCache},
 
-		{name: "bun.cache", follows: []string{".bunfig.toml"}, read: bunCache},
+		{name: "bun.cache", follows: []string{"~/.bunfig.toml", "BUN_INSTALL", "XDG_CACHE_HOME"}, read: bunCache},
 		{name: "bundler.path", follows: []string{"BUNDLE_PATH", "bundle config --global"}, read: first(
 			variable("BUNDLE_PATH"), yamlKey("${BUNDLE_USER_CONFIG:-${BUNDLE_USER_HOME:-~/.bundle}/config}", "BUNDLE_PATH"))},
 		{name: "composer.cache", follows: []string{"COMPOSER_HOME", "composer config --global"}, read: composerCache},
 		{name: "conda.packages", follows: []string{"CONDA_PKGS_DIRS", "~/.condarc"}, read: condaPackages},
-		{name: "conda.root", follows: []string{"where conda is installed"}, read: condaRoot},
+		{name: "conda.root", follows: []string{"conda info --base"}, read: condaRoot},
 		goProbe("GOPATH"), goProbe("GOMODCACHE"), goProbe("GOCACHE"), goProbe("GOTMPDIR"),
 		{name: "gradle.home", follows: []string{"GRADLE_USER_HOME", "-Dgradle.user.home"}, read: first(
 			javaProperty("GRADLE_OPTS", "gradle.user.home"), variable("GRADLE_USER_HOME"))},

@@ -16,6 +16,7 @@ type table struct {
 
 var tables = []table{
 	{page: "docs/cli.md", name: "variables", rows: variableRows},
+	{page: "docs/toolchains.md", name: "presets", rows: presetRows},
 }
 
 func main() {

@@ -34,7 +34,11 @@ func presetRows() [][]string {
 			places = append(places, store.At)
 			// A store without a default is only where a setting puts it.
 			where := cmp.Or(code(defaults([]catalog.Place{store.At})), "Where set")
-			grants = append(grants, where+": "+store.Reason)
+			grant := where + ": " + store.Reason
+			if store.NotTried {
+				grant += " (not tried)"
+			}
+			grants = append(grants, grant)
 		}
 		inDev := "No"
 		if p.InDev {
