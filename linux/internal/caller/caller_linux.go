@@ -38,7 +38,7 @@ type Inspector struct {
 
 // NewInspector returns an Inspector, which must be closed after its last Caller.
 func NewInspector() *Inspector {
-	// On failure this is -1. No file then has a known path, which allows nothing.
+	// On failure this is -1. No file then has a known path, so none is allowed by its path.
 	ownFDs, _ := unix.Open("/proc/self/fd", pinDirectory, 0)
 	return &Inspector{self: ownIdentity(), ownFDs: ownFDs, recent: threadDir{fd: -1}}
 }

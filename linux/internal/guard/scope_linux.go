@@ -55,8 +55,8 @@ func (s *Scope) Holds(c *caller.Caller, target caller.Location) bool {
 		return true
 	}
 	path := c.PathOf(target.File)
-	tooLongToPrint := path == ""
-	if tooLongToPrint {
+	pathIsUnknown := path == "" // nearly always because it is too long to print
+	if pathIsUnknown {
 		return s.holdsDeepFile(c, target)
 	}
 	if caller.Anonymous(path, info) {
