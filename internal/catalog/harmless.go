@@ -37,6 +37,7 @@ var harmlessWrites = []harmlessWrite{
 
 	// Tests of whether a place is writable, before the tool turns to another.
 	{in: "${conda.root}", patterns: []string{"pkgs", "conda-meta/history"}, programs: []string{"conda"}},
+	{in: "${DOTNET_ROOT}", patterns: []string{"metadata"}, programs: []string{"dotnet"}},
 	{in: "~", patterns: []string{".mamba"}, programs: []string{"mamba", "micromamba"}},
 
 	// Empty directories that composer makes at each start.

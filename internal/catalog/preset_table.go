@@ -3,14 +3,15 @@ package catalog
 // The places that several rows build on. None of them is granted whole, because
 // each also holds programs, credentials or settings.
 const (
-	bunHome    Place = "${BUN_INSTALL:-~/.bun}"
-	cargoHome  Place = "${CARGO_HOME:-~/.cargo}"
-	dotnetHome Place = "${DOTNET_CLI_HOME:-~}"
-	goPath     Place = "${go.GOPATH:-~/go}"
-	gradleHome Place = "${gradle.home:-~/.gradle}"
-	nugetData        = xdgData + "/NuGet"
-	pnpmHome   Place = "${PNPM_HOME:-${pnpm.data:-~/.local/share}/pnpm}"
-	uvTools          = "${UV_TOOL_DIR:-" + xdgData + "/uv/tools}"
+	bunHome     Place = "${BUN_INSTALL:-~/.bun}"
+	bundlerHome Place = "${BUNDLE_USER_HOME:-~/.bundle}"
+	cargoHome   Place = "${CARGO_HOME:-~/.cargo}"
+	dotnetHome  Place = "${DOTNET_CLI_HOME:-~}"
+	goPath      Place = "${go.GOPATH:-~/go}"
+	gradleHome  Place = "${gradle.home:-~/.gradle}"
+	nugetData         = xdgData + "/NuGet"
+	pnpmHome    Place = "${PNPM_HOME:-${pnpm.data:-~/.local/share}/pnpm}"
+	uvTools           = "${UV_TOOL_DIR:-" + xdgData + "/uv/tools}"
 )
 
 // The stores that a variable of the run may name too.
@@ -33,7 +34,7 @@ var Presets = []Preset{
 		{At: "${BUN_INSTALL_CACHE_DIR:-${bun.cache:-" + bunHome + "/install/cache}}", IfMissing: CreateDir, Reason: "downloaded packages"},
 	}},
 	{Name: "bundler", Measured: "bundler 2.3", Programs: []string{"bundle"}, InDev: true, Stores: []Store{
-		{At: "${BUNDLE_USER_CACHE:-${BUNDLE_USER_HOME:-~/.bundle}/cache}", IfMissing: CreateDir, Reason: "the registry's index"},
+		{At: "${BUNDLE_USER_CACHE:-" + bundlerHome + "/cache}", IfMissing: CreateDir, Reason: "the registry's index"},
 		{At: "${bundler.path}/ruby", IfMissing: CreateDir, Reason: "the gems that projects share"},
 	}},
 	{Name: "cache", Measured: "ccache 4.7, pixi 0.69, zig 0.15", InDev: true, Stores: []Store{
@@ -66,7 +67,7 @@ var Presets = []Preset{
 	{Name: "deno", Measured: "deno 2.8", Programs: []string{"deno"}, InDev: true, Stores: []Store{
 		{At: "${DENO_DIR:-${XDG_CACHE_HOME:-" + userCache + "}/deno}", IfMissing: CreateDir, Reason: "downloaded and compiled modules"},
 	}},
-	{Name: "dotnet", Measured: ".NET SDK 10.0", Programs: []string{"dotnet"}, InDev: true, Stores: []Store{
+	{Name: "dotnet", Measured: ".NET SDK 10.0", Programs: []string{"dotnet"}, Symptoms: []string{".dotnet"}, InDev: true, Stores: []Store{
 		{At: nugetPackages, IfMissing: CreateDir, Reason: "downloaded packages"},
 		{At: "${NUGET_HTTP_CACHE_PATH:-" + nugetData + "/http-cache}", IfMissing: CreateDir, Reason: "the registries' indexes"},
 		{At: nugetData + "/Migrations", IfMissing: CreateDir, Reason: "NuGet's note of its own upgrades"},
@@ -89,7 +90,7 @@ var Presets = []Preset{
 		{At: gradleHome + "/notifications", IfMissing: CreateDir, Reason: "which notices it has shown"},
 		{At: gradleHome + "/.tmp", IfMissing: CreateDir, Reason: "downloads in progress"},
 	}},
-	{Name: "jupyter", Measured: "jupyter_core 5", Programs: []string{"jupyter"}, InDev: true, Stores: []Store{
+	{Name: "jupyter", Measured: "jupyter_core 5", Programs: []string{"jupyter"}, Symptoms: []string{".ipython", ".jupyter"}, InDev: true, Stores: []Store{
 		{At: jupyterRuntime, IfMissing: CreateDir, Reason: "running kernels"},
 	}},
 	keychainPreset,

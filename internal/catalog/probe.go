@@ -34,7 +34,7 @@ func init() {
 
 		{name: "bun.cache", follows: []string{"~/.bunfig.toml", "BUN_INSTALL", "XDG_CACHE_HOME"}, read: bunCache},
 		{name: "bundler.path", follows: []string{"BUNDLE_PATH", "bundle config --global"}, read: first(
-			variable("BUNDLE_PATH"), yamlKey("${BUNDLE_USER_CONFIG:-${BUNDLE_USER_HOME:-~/.bundle}/config}", "BUNDLE_PATH"))},
+			variable("BUNDLE_PATH"), yamlKey("${BUNDLE_USER_CONFIG:-"+bundlerHome+"/config}", "BUNDLE_PATH"))},
 		{name: "composer.cache", follows: []string{"COMPOSER_HOME", "composer config --global"}, read: composerCache},
 		{name: "conda.packages", follows: []string{"CONDA_PKGS_DIRS", "~/.condarc"}, read: condaPackages},
 		{name: "conda.root", follows: []string{"conda info --base"}, read: condaRoot},

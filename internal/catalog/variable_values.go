@@ -106,6 +106,15 @@ func pnpm10UsualStore(t Temp) string {
 	return ""
 }
 
+// bundlerUsualHome keeps bundler from testing the home. If that is on a read-only
+// mount, it warns and starts with a cold cache.
+func bundlerUsualHome(t Temp) string {
+	if !t.canWrite(bundlerHome + "/cache") {
+		return ""
+	}
+	return bundlerHome.In(t.Env)
+}
+
 // lendIfMissing stands in for a directory that a tool must make on first use.
 // While it is missing, there are no settings of the user's to hide.
 func lendIfMissing(place Place, name string) func(Temp) string {

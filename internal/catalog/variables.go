@@ -78,6 +78,10 @@ var TempVariables = []TempVariable{
 		OutsideOnly: true, OrWith: []string{"pnpm"}, Value: pnpm10UsualStore,
 	},
 	{
+		Name: "BUNDLE_USER_HOME", For: "bundler: the directory that it uses outside",
+		OutsideOnly: true, OrWith: []string{"bundler"}, Value: bundlerUsualHome,
+	},
+	{
 		Name: "DOTNET_CLI_HOME", For: "dotnet, until you have used it outside",
 		OutsideOnly: true, OrWith: []string{"dotnet"}, Value: dotnetFirstHome,
 	},

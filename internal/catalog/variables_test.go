@@ -35,6 +35,7 @@ func TestTempVariables(t *testing.T) {
 		{name: "NUGET_PACKAGES", want: "~/.nuget/packages"},
 		{name: "IPYTHONDIR", vars: []string{"IPYTHONDIR=$O/missing"}, want: "/a b/ipython"},
 		{name: "IPYTHONDIR", vars: []string{"IPYTHONDIR=$O"}, want: unchanged},
+		{name: "BUNDLE_USER_HOME", want: "~/.bundle"},
 		{name: "xcrun_db", want: unchanged},
 	}
 	rows := map[string]TempVariable{}
