@@ -53,9 +53,10 @@ func gradleDaemons(t Temp) string {
 }
 
 // addProperty appends to a list of Java's options, where the last value counts.
+// Java has no escapes, so a double quote goes between single ones.
 func addProperty(options, name, value string) string {
-	if strings.ContainsAny(value, " \t'") {
-		value = `"` + value + `"`
+	if strings.ContainsAny(value, " \t\r\n'\"") {
+		value = `"` + strings.ReplaceAll(value, `"`, `"'"'"`) + `"`
 	}
 	return strings.TrimSpace(options + " -D" + name + "=" + value)
 }

@@ -56,3 +56,9 @@ func TestTempVariables(t *testing.T) {
 		})
 	}
 }
+
+func TestAJavaPropertyMayHoldQuotes(t *testing.T) {
+	if got, want := addProperty("", "p", `a"b'c`), `-Dp="a"'"'"b'c"`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -30,7 +30,7 @@ type job struct {
 	optIn       bool   // dev needs the presets too
 	privateTemp bool   // the job writes to /tmp itself, so it needs namespaces
 	complains   bool   // the tool reports a harmless refusal
-	notAsRoot   bool   // the tool refuses to run as root
+	notAsRoot   bool   // as root, the tool refuses to run or writes elsewhere
 }
 
 // A history is the runs that one home sees, in order.

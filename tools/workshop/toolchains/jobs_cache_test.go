@@ -30,7 +30,15 @@ var cacheJobs = []job{
 		want:   "$VERSION",
 	},
 	{name: "pixi", store: ".cache/rattler", script: `pixi init --channel "$REGISTRY/conda" . && pixi add "dep==$VERSION" && pixi run dep`, want: "$VERSION"},
-	{name: "yarn 1", presets: "yarn", store: ".cache/yarn", setup: npmProject, script: `yarn add --registry "$REGISTRY/npm" "dep@$VERSION"` + printDep, want: "$VERSION"},
+	{
+		name:      "yarn 1",
+		presets:   "yarn",
+		store:     ".cache/yarn",
+		setup:     npmProject,
+		script:    `yarn add --registry "$REGISTRY/npm" "dep@$VERSION"` + printDep,
+		want:      "$VERSION",
+		notAsRoot: true, // it takes /usr/local/share for root's home
+	},
 	{
 		name:  "pre-commit",
 		store: ".cache/pre-commit",

@@ -39,11 +39,12 @@ var movedJobs = []job{
 		want:   "$VERSION",
 	},
 	{
-		name:   "yarn 1, moved by yarn config",
-		store:  "moved",
-		setup:  npmProject + `yarn config set cache-folder ` + moved,
-		script: `yarn add --registry "$REGISTRY/npm" "dep@$VERSION"` + printDep,
-		want:   "$VERSION",
+		name:      "yarn 1, moved by yarn config",
+		store:     "moved",
+		setup:     npmProject + `yarn config set cache-folder ` + moved,
+		script:    `yarn add --registry "$REGISTRY/npm" "dep@$VERSION"` + printDep,
+		want:      "$VERSION",
+		notAsRoot: true,
 	},
 	{
 		name:   "bun, moved by bunfig.toml",
