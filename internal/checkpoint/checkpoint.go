@@ -17,6 +17,7 @@ import (
 	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
 	"github.com/contain/contain/internal/checkpoint/store"
+	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 )
@@ -33,14 +34,16 @@ var (
 // Dir returns the store's directory, which need not exist, or "" if the user
 // has no state directory. No command may be allowed to write there.
 func Dir(home string, getenv func(string) string) string {
-	state := getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) {
-		state = filepath.Join(home, ".local", "state")
+	env := environ.Env{Home: home}
+	// A relative one would give each directory a store of its own.
+	if stateHome := getenv("XDG_STATE_HOME"); filepath.IsAbs(stateHome) {
+		env.Set("XDG_STATE_HOME", stateHome)
 	}
+	state := catalog.OwnState.In(env)
 	if !filepath.IsAbs(state) {
 		return ""
 	}
-	return filepath.Join(state, "contain", "checkpoints")
+	return filepath.Join(state, "checkpoints")
 }
 
 // A Request says what to save.

@@ -44,7 +44,7 @@ func (u user) explain(err error) error {
 	if errors.Is(err, errNoHome) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	return fmt.Errorf("cannot save a checkpoint in %s: %w; mend that, or set XDG_STATE_HOME to a directory of yours that has room", term.Quote(u.dir()), err)
+	return fmt.Errorf("the store in %s cannot be written: %w; mend that, or set XDG_STATE_HOME to a directory of yours that has room", term.Quote(u.dir()), err)
 }
 
 // globalIgnore returns the text of the user's ignore file for all repositories.

@@ -35,10 +35,15 @@ func newWorld(t *testing.T) world {
 // newRepo is a world whose checkout has two commits, and work that is in none.
 func newRepo(t *testing.T) world {
 	w := newWorld(t)
-	w.sh(`git init -q -b main; mkdir src; echo one >src/a; echo b >b; printf '.env\nnode_modules/\n' >.gitignore
+	w.sh("git init -q -b main")
+	w.fillRepo()
+	return w
+}
+
+func (w world) fillRepo() {
+	w.sh(`mkdir src; echo one >src/a; echo b >b; printf '.env\nnode_modules/\n' >.gitignore
 		git add .; git commit -qm one; echo two >src/a; git commit -qam two
 		echo secret >.env; echo draft >notes; mkdir node_modules; echo m >node_modules/m`)
-	return w
 }
 
 // skip fails instead where CI is meant to prove everything.
@@ -156,7 +161,7 @@ func (w world) undo(id string, paths ...string) (undoID, left string) {
 		if l.Ref.Name != "" {
 			names = append(names, l.Ref.Name)
 		} else {
-			names = append(names, ShowPath(w.Root, w.Home, l.Path))
+			names = append(names, strings.TrimPrefix(l.Path, w.Root+"/"))
 		}
 	}
 	slices.Sort(names)

@@ -1,0 +1,149 @@
+//go:build linux || darwin
+
+package checkpoint
+
+import (
+	"os"
+	"testing"
+
+	"github.com/contain/contain/internal/checkpoint/undo"
+)
+
+// An undoCase is a run in the checkout of newRepo, and what happened around it.
+type undoCase struct {
+	name              string
+	setup, run, later string
+	paths             []string
+	left              string // what the plan names as left alone
+	check, want       string // a script for after the undo, and its output
+}
+
+func (c undoCase) try(w world) {
+	w.sh(c.setup)
+	run := w.run(c.run)
+	w.sh(c.later)
+	_, left := w.undo(run.ID, c.paths...)
+	if left != c.left {
+		w.Errorf("left alone %q, want %q", left, c.left)
+	}
+	w.expect(c.check, c.want)
+	again, _ := w.undo(run.ID, c.paths...)
+	if again != "" {
+		w.Error("a second undo found something to do")
+	}
+	if _, err := os.Stat(w.Root + "/.git"); err == nil {
+		w.sh("git fsck --full --no-dangling")
+	}
+}
+
+var undoCases = []undoCase{
+	{
+		name: "later edits stay", run: "echo run >b; echo run >notes; echo run >new; rm .env", later: "echo me >b; echo me >>new; echo me >.env; echo me >src/a",
+		left: ".env b new", check: "cat b notes new .env src/a", want: "me\ndraft\nrun\nme\nme\nme",
+	},
+	{name: "a later deletion stays", run: "echo run >b", later: "rm b", left: "b", check: "ls", want: "node_modules\nnotes\nsrc"},
+	{name: "a later file keeps its directory", run: "mkdir d; touch d/run", later: "touch d/me", check: "ls d", want: "me"},
+	{
+		name: "a refreshed index is no change", run: "git add notes; git commit -qm run", later: "touch -t 203001010000 b; git status",
+		check: "git log --format=%s; git status --short", want: "two\none\n?? notes",
+	},
+	{name: "later staging stays", run: "git rm -q --cached b", later: "git add notes", left: ".git/index", check: "git ls-files notes", want: "notes"},
+	{
+		name: "a later commit keeps the run's history", run: "echo run >b; git commit -qam run", later: "git commit -q --allow-empty -m me",
+		left: "refs/heads/main", check: "git log --format=%s; cat b", want: "me\nrun\ntwo\none\nb",
+	},
+	{
+		name: "a later commit on the run's branch keeps HEAD", run: "git checkout -qb topic", later: "git commit -q --allow-empty -m me",
+		left: "HEAD refs/heads/topic", check: "git branch --show-current", want: "topic",
+	},
+	{
+		name: "a later gc does not lose the old tip", run: "git reset -q --hard HEAD~", later: "git reflog expire --expire=now --all; git gc -q --prune=now",
+		check: "git log --format=%s; cat src/a", want: "two\none\ntwo",
+	},
+	{
+		name: "packed refs come and go", setup: "git branch a; git pack-refs --all", run: "git branch -D a; git branch a/b; git tag -am t t; git pack-refs --all", later: "git tag mine",
+		check: "git for-each-ref --format='%(refname:short)'", want: "a\nmain\nmine",
+	},
+	{name: "a lock that the run left", run: "git commit -qm x --allow-empty; touch .git/index.lock .git/refs/heads/main.lock", later: "git tag mine", check: "git add notes; git log --format=%s", want: "two\none"},
+	{name: "a new repository that is in use stays", run: "git init -q new", later: "git -C new commit -q --allow-empty -m me", left: "new/.git", check: "git -C new log --format=%s", want: "me"},
+	{name: "git clean", run: "git clean -qffdx", left: "node_modules", check: "cat .env notes", want: "secret\ndraft"},
+	{name: "a new ignored directory stays", run: "mkdir src/node_modules; echo n >src/node_modules/n", left: "src/node_modules", check: "cat src/node_modules/n", want: "n"},
+	{name: "a lost .gitignore exposes nothing to removal", run: "rm .gitignore", check: "cat node_modules/m", want: "m"},
+	{name: "a new ignore rule hides nothing", setup: "mkdir d; echo d >d/f", run: "echo d >>.gitignore; echo run >d/f", check: "cat d/f", want: "d"},
+	{name: "tracked files in an ignored directory", setup: "git add -f node_modules/m", run: "rm -r node_modules", check: "cat node_modules/m", want: "m"},
+	{name: "some paths", run: "rm -r src b; echo run >notes; git commit -qam run", paths: []string{"src/a", "notes"}, check: "cat src/a notes; ls; git log -1 --format=%s", want: "two\ndraft\nnode_modules\nnotes\nsrc\nrun"},
+	{name: "only the git directory", run: "rm -rf .git b", paths: []string{".git"}, check: "git status --short", want: "D b\n?? notes"},
+	{name: "the checkout is deleted later", run: "echo run >b", later: "cd ..; rm -rf $R; mkdir $R", left: "node_modules", check: "cat b .env; git log --format=%s", want: "b\nsecret\ntwo\none"},
+	{name: "a link for a directory", setup: "echo out >$O/a", run: "rm -r src; ln -s $O src", check: "cat src/a $O/a", want: "two\nout"},
+	{name: "a later link for a directory", run: "rm src/a", later: "rmdir src; ln -s $O src", left: "src", check: "ls $O", want: ""},
+	{name: "a link for the refs", run: "rm -r .git/refs; ln -s $O .git/refs", later: "touch .git/mine", check: "ls $O; git log --format=%s", want: "two\none"},
+	{name: "a hard link to a file outside", setup: "echo out >$O/f; chmod 600 $O/f", run: "ln -f $O/f b", check: "cat b $O/f; ls -l $O/f | cut -c1-10", want: "b\nout\n-rw-------"},
+	{name: "pipes", setup: "mkfifo old", run: "rm b; mkfifo b new", check: "cat b; ls", want: "b\nb\nnode_modules\nnotes\nold\nsrc"},
+	{
+		name: "nothing of the tree's runs", check: "ls $O; cat b", want: "b",
+		run: `echo '* filter=x diff=x' >.gitattributes; echo run >b; git commit -qam run; printf '#!/bin/sh\ntouch %s/ran\n' $O >.git/hooks/x; chmod +x .git/hooks/x
+			for hook in post-checkout reference-transaction post-index-change; do cp .git/hooks/x .git/hooks/$hook; done
+			for key in core.fsmonitor filter.x.clean filter.x.smudge diff.x.textconv; do git config $key $R/.git/hooks/x; done`,
+	},
+	{
+		name: "a provider's hook, and not its routine rewrite", setup: `mkdir ~/.claude; echo '{}' >~/.claude/settings.json; echo '{"n":1}' >~/.claude/.claude.json`,
+		run:   `echo '{"hooks":{"Stop":1}}' >~/.claude/settings.json; echo '{"n":2}' >~/.claude/.claude.json`,
+		check: "cat ~/.claude/settings.json ~/.claude/.claude.json", want: "{}\n" + `{"n":2}`,
+	},
+	{name: "no repository", setup: "rm -rf .git", run: "git init -q; rm b", check: "cat b; ls -d .git*", want: "b\n.gitignore"},
+}
+
+func TestUndo(t *testing.T) {
+	for _, c := range undoCases {
+		t.Run(c.name, func(t *testing.T) { c.try(newRepo(t)) })
+	}
+}
+
+func TestUndoRebuildsACheckoutThatIsGone(t *testing.T) {
+	w := newRepo(t)
+	w.sh("rm -r node_modules; mkdir $O/deep; mv $R $O/deep/root")
+	w = w.in("$O/deep/root")
+	before := w.picture(w.Root)
+	w.run("echo run >b; git commit -qam run")
+	w.Must(os.RemoveAll(w.Out + "/deep"))
+	w.undo("", "src")
+	w.undo("")
+	w.expectPicture(w.Root, before)
+}
+
+func TestUndoLeavesWhatChangesWhileItAsks(t *testing.T) {
+	w := newRepo(t)
+	run := w.save()
+	w.sh("echo run >b; echo run >notes; git commit -qam run")
+	run.claim.Release()
+	h := w.open()
+	defer h.Close()
+	_, err := h.Undo(t.Context(), UndoRequest{Run: run.record, Confirm: func(*undo.Plan) bool {
+		w.sh("echo me >b; git commit -qam me")
+		return true
+	}})
+	w.Must(err)
+	w.expect("git fsck --no-dangling; cat b notes; git log --format=%s", "me\ndraft\nme\nrun\ntwo\none")
+}
+
+func TestAKilledRunEndsWhereTheNextBegins(t *testing.T) {
+	w := newRepo(t)
+	killed := w.save()
+	w.sh("echo killed >b")
+	killed.claim.Release()
+	w.run("echo next >notes")
+	w.undo(killed.ID)
+	w.expect("cat b notes", "b\nnext")
+}
+
+func TestARunThatIsGoingOnIsNotUndone(t *testing.T) {
+	w := newRepo(t)
+	run := w.save()
+	defer run.Discard()
+	w.sh("rm b")
+	_, _, err := w.tryUndo(run.ID)
+	if err == nil {
+		t.Error("it was undone")
+	}
+	w.expect("ls", "node_modules\nnotes\nsrc")
+}
