@@ -31,6 +31,7 @@ var suites = []struct {
 	{"tar", (*lab).untar},
 	{"git", (*lab).git},
 	{"build", (*lab).goBuild},
+	{"checkpoint", (*lab).checkpoints},
 	{"srt", (*lab).sandboxRuntime},
 }
 
