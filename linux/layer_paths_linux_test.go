@@ -242,3 +242,13 @@ func TestLayerPrivateTempWithAnInheritedLog(t *testing.T) {
 		t.Errorf("got %+v, and the log has mode %v", got, modeOf(path))
 	}
 }
+
+func TestLayerKeepsAGrantOfSharedMemoryIfTheTempIsNotPrivate(t *testing.T) {
+	s, r, host := newSite(t), withPrivateTemp(t), dirIn(t, "/dev/shm")
+	r.PrivateTemp = core.ModeAuto
+	put(t, r.PrivateTempDir+"/tmp", "") // the overlay cannot be made
+	got := runInside(t, s.restricted(r, core.Grant{Path: "/dev/shm"}), s.script("echo shared >"+host+"/f"))
+	if contents(host+"/f") != "shared\n" || len(got.support.Skipped) != 1 {
+		t.Errorf("got %+v", got)
+	}
+}

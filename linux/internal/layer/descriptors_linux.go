@@ -10,13 +10,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/contain/contain/core"
 	"golang.org/x/sys/unix"
 )
 
 // riskyDescriptors returns those that the command will inherit, and through which
 // it could change something outside the grants.
-func (l *Layer) riskyDescriptors(p core.Policy) (risky []openFile, err error) {
+func (l *Layer) riskyDescriptors(p *plan) (risky []openFile, err error) {
 	entries, err := os.ReadDir("/proc/self/fd")
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the inherited descriptors (%w); mount /proc", err)
@@ -92,7 +91,7 @@ func (f openFile) sameAs(other *unix.Stat_t) bool {
 }
 
 // isHarmless reports whether nothing outside the grants can change through f.
-func (l *Layer) isHarmless(f openFile, p core.Policy) bool {
+func (l *Layer) isHarmless(f openFile, p *plan) bool {
 	if f.is(unix.S_IFDIR) {
 		return false // ".." leads out of any grant
 	}
@@ -100,8 +99,10 @@ func (l *Layer) isHarmless(f openFile, p core.Policy) bool {
 	if inNoDirectory {
 		return true
 	}
+	// The command reaches this very file on a writable mount anyway. The path is the
+	// kernel's, so it has no symlinks, but it may be that of another mount namespace.
 	var atPath unix.Stat_t
-	if p.Covers(f.path) && !f.is(unix.S_IFCHR) && unix.Lstat(f.path, &atPath) == nil && f.sameAs(&atPath) {
+	if p.isWritable(f.path) && unix.Lstat(f.path, &atPath) == nil && f.sameAs(&atPath) {
 		return true
 	}
 	if l.Privileged || int(f.stat.Uid) == os.Geteuid() {

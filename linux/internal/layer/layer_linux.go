@@ -67,10 +67,9 @@ func Build(p core.Policy, builder []string) (*Layer, error) {
 	var planned plan
 	var risky []openFile
 	makePlan := func() (plan, error) {
-		if risky, err = l.riskyDescriptors(p); err != nil {
-			return plan{}, err
+		if planned, err = newPlan(p, privileged); err == nil {
+			risky, err = l.riskyDescriptors(&planned)
 		}
-		planned, err = newPlan(p, privileged)
 		return planned, err
 	}
 	var built result
@@ -141,7 +140,7 @@ func (l *Layer) OpenTemps() (fds []int, err error) {
 
 // open opens a resolved path as the command will see it.
 func (l *Layer) open(path string, flags int) (int, error) {
-	return openBeneath(l.root, "."+path, flags)
+	return openWithoutSymlinks(l.root, "."+path, flags)
 }
 
 // Close lets go of the layer. It lasts as long as a process is in it.

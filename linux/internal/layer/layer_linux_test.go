@@ -12,7 +12,7 @@ import (
 func TestPlanSurvivesEncoding(t *testing.T) {
 	want := plan{
 		root: "/a \n\xff", dir: "/b", store: "", automount: "/net",
-		writable: []string{"/c", "/d"}, protected: []string{"/e"}, pinned: []string{"/f"}, copied: []string{"/g"},
+		writable: []string{"/c", "/d"}, unlessPrivate: []string{"/l"}, protected: []string{"/e"}, unmovable: []string{"/f"}, copied: []string{"/g"},
 		temps: []string{"/h"}, crowded: nil, shown: []string{"/i"}, hidden: []string{"/j"},
 	}
 	encoded := want.encode()
@@ -37,7 +37,7 @@ func TestNestedGrantsShareAMountAndParentsArePinned(t *testing.T) {
 	want := plan{
 		writable:  []string{"/w/app", "/w/app-2"},
 		protected: []string{"/w/app-2", "/w/app/a/b/c", "/w/app/e", "/x/y/z"},
-		pinned:    []string{"/w/app/a", "/w/app/a/b"},
+		unmovable: []string{"/w/app/a", "/w/app/a/b"},
 	}
 	if !reflect.DeepEqual(p, want) {
 		t.Errorf("got %+v", p)

@@ -3,6 +3,7 @@ package layer
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -35,7 +36,7 @@ func (p *plan) build() (result, error) {
 	// A copy of a mount keeps the options that it had, so the grants are copied
 	// while they are writable, and put back once all else is read-only.
 	var grants []attachment
-	for _, path := range p.writable {
+	for _, path := range slices.Concat(p.unlessPrivate, p.writable) {
 		tree, err := open.keep(cloneTree(unix.AT_FDCWD, path))
 		if err != nil {
 			return result{}, mountError("the grant", path, err)
@@ -45,7 +46,7 @@ func (p *plan) build() (result, error) {
 	// The kernel refuses to rename a directory that is a mount point anywhere in
 	// the namespace. These mounts will lie hidden beneath the grants' copies. On top
 	// they would make every move into such a directory fail with EXDEV.
-	for _, dir := range p.pinned {
+	for _, dir := range p.unmovable {
 		if err := bindReadOnly(unix.AT_FDCWD, dir, dir); err != nil {
 			return result{}, mountError("the parent of a protected path", dir, err)
 		}
@@ -60,6 +61,9 @@ func (p *plan) build() (result, error) {
 		return result{}, refusedMounts(err)
 	}
 
+	if extras.noTemp == nil {
+		grants = grants[len(p.unlessPrivate):]
+	}
 	// Each step may cover a part of the one before.
 	for _, temp := range extras.temps {
 		if err := temp.attach(); err != nil {
@@ -123,8 +127,8 @@ func (p *plan) openHandles() (h handles, err error) {
 	var errs [3]error
 	h.userNamespace = noDescriptor
 	h.mountNamespace, errs[0] = unix.Open("/proc/thread-self/ns/mnt", unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	h.root, errs[1] = openBeneath(unix.AT_FDCWD, "/", unix.O_PATH)
-	h.dir, errs[2] = openBeneath(unix.AT_FDCWD, p.dir, unix.O_PATH|unix.O_DIRECTORY)
+	h.root, errs[1] = openWithoutSymlinks(unix.AT_FDCWD, "/", unix.O_PATH)
+	h.dir, errs[2] = openWithoutSymlinks(unix.AT_FDCWD, p.dir, unix.O_PATH|unix.O_DIRECTORY)
 	if err := errors.Join(errs[:]...); err != nil {
 		h.close()
 		return h, fmt.Errorf("cannot find the working directory %s in the namespace (%w); start from another", quote(p.dir), err)
@@ -140,7 +144,7 @@ type attachment struct {
 
 // cloneTree returns a detached copy of the mounts at and beneath path.
 func cloneTree(dir int, path string) (int, error) {
-	source, err := openBeneath(dir, path, unix.O_PATH)
+	source, err := openWithoutSymlinks(dir, path, unix.O_PATH)
 	if err != nil {
 		return noDescriptor, err
 	}
@@ -164,7 +168,7 @@ func cloneReadOnly(dir int, path string) (int, error) {
 }
 
 func attach(tree int, path string) error {
-	target, err := openBeneath(unix.AT_FDCWD, path, unix.O_PATH)
+	target, err := openWithoutSymlinks(unix.AT_FDCWD, path, unix.O_PATH)
 	if err != nil {
 		return err
 	}
@@ -181,9 +185,9 @@ func bindReadOnly(dir int, source, target string) error {
 	return attach(tree, target)
 }
 
-// openBeneath follows no symlink. A plan's paths had none when they were
+// openWithoutSymlinks follows no symlink. A plan's paths had none when they were
 // checked, and one that has appeared since leads where nobody looked.
-func openBeneath(dir int, path string, flags int) (int, error) {
+func openWithoutSymlinks(dir int, path string, flags int) (int, error) {
 	return unix.Openat2(dir, path, &unix.OpenHow{Flags: uint64(flags | unix.O_CLOEXEC), Resolve: unix.RESOLVE_NO_SYMLINKS})
 }
 

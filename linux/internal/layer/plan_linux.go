@@ -17,11 +17,12 @@ type plan struct {
 	root string // the checkout
 	dir  string // where the command starts
 
-	writable  []string // none lies beneath another, so that files can move freely within each
-	protected []string
-	pinned    []string // the directories between a writable path and a protected one
-	copied    []string // root's files that have to seem the user's own
-	ownNull   bool     // only for root, so it is never sent to a builder
+	writable      []string // none lies beneath another, so that files can move freely within each
+	unlessPrivate []string // grants of a whole temp directory, which a private one replaces
+	protected     []string
+	unmovable     []string // the directories between a writable path and a protected one
+	copied        []string // root's files that have to seem the user's own
+	ownNull       bool     // only for root, so it is never sent to a builder
 
 	temps   []string // the directories to make private
 	crowded []string // those of them that have mounts beneath them
@@ -50,9 +51,9 @@ func newPlan(p core.Policy, privileged bool) (plan, error) {
 	}
 	planned.addGrants(p.Grants())
 	planned.addProtections(r.Protected)
-	planned.shown = slices.DeleteFunc(planned.shown, p.Covers)
+	planned.shown = slices.DeleteFunc(planned.shown, planned.isWritable)
 	if !privileged {
-		planned.copied = slices.DeleteFunc(sshConfigsOfRoot(), p.Covers)
+		planned.copied = slices.DeleteFunc(sshConfigsOfRoot(), planned.isWritable)
 	}
 	planned.addNull(privileged)
 	return planned, nil
@@ -61,9 +62,9 @@ func newPlan(p core.Policy, privileged bool) (plan, error) {
 func (p *plan) addGrants(grants []core.Grant) {
 	var paths []string
 	for _, g := range grants {
-		// A device can be written on a read-only mount, and a private /dev/shm takes
-		// the place of a grant of the host's.
-		if g.Kind != core.KindDevice && !slices.Contains(p.temps, g.Path) {
+		if slices.Contains(p.temps, g.Path) {
+			p.unlessPrivate = append(p.unlessPrivate, g.Path)
+		} else if g.Kind != core.KindDevice { // a device can be written on a read-only mount
 			paths = append(paths, g.Path)
 		}
 	}
@@ -80,14 +81,17 @@ func (p *plan) addProtections(protections []core.Protection) {
 		}
 	}
 	p.protected = outermost(paths)
+	granted := slices.Concat(p.writable, p.unlessPrivate)
 	for _, path := range p.protected {
-		for dir := filepath.Dir(path); withinAny(p.writable, filepath.Dir(dir)); dir = filepath.Dir(dir) {
-			p.pinned = append(p.pinned, dir)
+		for dir := filepath.Dir(path); withinAny(granted, filepath.Dir(dir)); dir = filepath.Dir(dir) {
+			p.unmovable = append(p.unmovable, dir)
 		}
 	}
-	slices.Sort(p.pinned)
-	p.pinned = slices.Compact(p.pinned)
+	slices.Sort(p.unmovable)
+	p.unmovable = slices.Compact(p.unmovable)
 }
+
+func (p *plan) isWritable(path string) bool { return withinAny(p.writable, path) }
 
 // outermost returns each of paths that lies beneath no other, once.
 func outermost(paths []string) (kept []string) {
@@ -143,7 +147,7 @@ func firstAutomount(mounts []mount) string {
 // fields returns p's fields, for encode and decode.
 func (p *plan) fields() (texts []*string, lists []*[]string) {
 	return []*string{&p.root, &p.dir, &p.store, &p.automount},
-		[]*[]string{&p.writable, &p.protected, &p.pinned, &p.copied, &p.temps, &p.crowded, &p.shown, &p.hidden}
+		[]*[]string{&p.writable, &p.unlessPrivate, &p.protected, &p.unmovable, &p.copied, &p.temps, &p.crowded, &p.shown, &p.hidden}
 }
 
 // planFormat begins an encoded plan, since the builder may be of another release.

@@ -59,7 +59,7 @@ func (p *plan) prepareTemps(memory string, open *descriptors) (temps []privateTe
 		own := memory + "/temp" + strconv.Itoa(i)
 		store := own
 		if i == 0 && p.store != "" {
-			dir, err := open.keep(openBeneath(unix.AT_FDCWD, p.store, unix.O_PATH))
+			dir, err := open.keep(openWithoutSymlinks(unix.AT_FDCWD, p.store, unix.O_PATH))
 			if err != nil {
 				return nil, fmt.Errorf("cannot open %s (%w); name another directory", quote(p.store), err)
 			}
@@ -75,7 +75,7 @@ func (p *plan) prepareTemps(memory string, open *descriptors) (temps []privateTe
 }
 
 func (p *plan) prepareTemp(path, own, store string, open *descriptors) (privateTemp, error) {
-	host, err := open.keep(openBeneath(unix.AT_FDCWD, path, unix.O_PATH))
+	host, err := open.keep(openWithoutSymlinks(unix.AT_FDCWD, path, unix.O_PATH))
 	if err != nil {
 		return privateTemp{}, err
 	}

@@ -75,7 +75,11 @@ func init() {
 }
 
 func TestScripts(t *testing.T) {
-	ls := withControl(slices.Concat(few(launchers(t)), few(layeredLaunchers(t))))
+	layered := layeredLaunchers(t)
+	if testing.Short() {
+		layered = layered[:min(len(layered), 1)]
+	}
+	ls := withControl(slices.Concat(few(launchers(t)), layered))
 	for _, s := range scripts {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()

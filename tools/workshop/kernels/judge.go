@@ -8,10 +8,11 @@ import (
 )
 
 var (
-	passed  = regexp.MustCompile(`(?m)^ *--- PASS: `)
-	skipped = regexp.MustCompile(`(?m)^ *--- SKIP: (\S+)`)
-	tally   = regexp.MustCompile(`[^,\n]+: stopped \d+ of \d+ ways`)
-	routine = regexp.MustCompile(`(?m)^ *(--- PASS:|=== (RUN|PAUSE|CONT|NAME)) .*\n`)
+	passed     = regexp.MustCompile(`(?m)^ *--- PASS: `)
+	skipped    = regexp.MustCompile(`(?m)^ *--- SKIP: (\S+)`)
+	tally      = regexp.MustCompile(`[^,\n]+: stopped \d+ of \d+ ways`)
+	layerTally = regexp.MustCompile(` layer: stopped \d+ of \d+ ways`)
+	routine    = regexp.MustCompile(`(?m)^ *(--- PASS:|=== (RUN|PAUSE|CONT|NAME)) .*\n`)
 )
 
 // judge reads a console. A pass must finish, succeed, run a test and skip none.
@@ -40,6 +41,9 @@ func judge(passes []pass, console string) (summary string, err error) {
 		summary += fmt.Sprintf("  %s %v: %d passed", verdict, p, count)
 		if first := tally.FindString(log); first != "" {
 			summary += ";" + first
+		}
+		if layered := layerTally.FindString(log); layered != "" {
+			summary += ";" + layered
 		}
 		summary += "\n"
 	}
