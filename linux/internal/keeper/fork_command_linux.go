@@ -50,8 +50,8 @@ func (s *forkState) forkCommand() int {
 // that as proof that the command got it. This makes it so for the signals that
 // reached the keeper before the command was forked. Only a look at the keeper
 // from here, after the fork, is sure to see them all. (Without /proc, the
-// keeper's own last look has to do.) A signal that both have got is still
-// delivered once, since a pending signal is not queued twice.
+// keeper's own last look has to do.) One that the command has got itself is
+// left out, since a real-time signal would be queued twice.
 //
 //go:nosplit
 //go:norace
@@ -60,6 +60,8 @@ func (s *forkState) resendMissedSignals() {
 	try(unix.SYS_READ, s.statusFD, uintptr(unsafe.Pointer(&s.statusText)), uintptr(len(s.statusText)))
 	try(unix.SYS_CLOSE, s.statusFD, 0, 0)
 	s.missed |= s.pendingInStatus()
+	try(unix.SYS_RT_SIGPENDING, uintptr(unsafe.Pointer(&s.pending)), sigsetSize, 0)
+	s.missed &^= s.pending
 	self, _ := call(unix.SYS_GETPID, 0, 0, 0, 0)
 	for sig := uintptr(1); sig <= lastSignal; sig++ {
 		if s.missed&relayed&(1<<(sig-1)) != 0 {

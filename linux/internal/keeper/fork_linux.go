@@ -14,7 +14,8 @@ package keeper
 //   - call the race detector or the pointer checker: go:norace, go:nocheckptr;
 //   - make a syscall except through syscall.RawSyscall6, since the other ways
 //     tell the scheduler;
-//   - let one of Go's signal handlers run: all signals stay blocked.
+//   - let one of Go's signal handlers run. The keeper blocks all signals for good.
+//     The command unblocks them just before its exec, once Go's handlers are gone.
 
 import (
 	"syscall"

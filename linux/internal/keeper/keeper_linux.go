@@ -108,6 +108,8 @@ func Run(job Job) (Result, error) {
 	state.reportPipe = uintptr(reports[1])
 	state.ignored, state.missed = held.ignored, takeHeld()
 	keeperPID, errno := state.forkKeeper()
+	// Until a command is known to have had them, they are still this process's to act on.
+	held.undelivered = state.missed
 	if errno != 0 {
 		return Result{}, confine.Failure{Step: confine.Fork, Errno: errno}
 	}

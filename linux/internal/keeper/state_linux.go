@@ -48,6 +48,7 @@ type forkState struct {
 	listener seccomp.Listener
 	failure  confine.Failure
 	action   sigaction
+	pending  signalSet
 
 	// The keeper's variables.
 	statusFD       uintptr // its /proc/self/status
@@ -72,6 +73,7 @@ type forkState struct {
 func newForkState(job Job) (*forkState, error) {
 	s := &forkState{
 		restriction:  job.Restriction,
+		listener:     confine.NoListener, // in case the command is killed before it has one
 		fileLimit:    originalFileLimit(),
 		wrapperPID:   uintptr(os.Getpid()),
 		commandLine:  ownCommandLine(),
