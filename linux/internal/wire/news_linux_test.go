@@ -31,8 +31,8 @@ func TestNewsArrivesWhole(t *testing.T) {
 		Mechanism: "landlock", ABI: 6, Guard: true, GuardCause: "a\nfile", Gaps: []core.Gap{core.GapSockets},
 		Enforced: []core.Feature{core.FeatureNamespaces}, Skipped: []core.Skip{{Feature: core.FeatureIsolateSockets, Cause: "gap"}},
 	}
-	for field, value := range reflect.ValueOf(support).Fields() {
-		if value.IsZero() && field.Name != "Grants" {
+	for _, field := range reflect.VisibleFields(reflect.TypeOf(support)) {
+		if reflect.ValueOf(support).FieldByName(field.Name).IsZero() && field.Name != "Grants" {
 			t.Errorf("Support.%s is not tested, and may not be carried", field.Name)
 		}
 	}
