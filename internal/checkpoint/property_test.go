@@ -137,7 +137,7 @@ func (v *vandal) build() (isRepo bool) {
 	isRepo = v.IntN(5) > 0
 	if isRepo {
 		v.sh(`git init -q -b main $O/library; git -C $O/library commit -q --allow-empty -m library
-			git init -q -b main; echo .env >.gitignore; git add .; git commit -qm first`)
+			git init -q -b main; printf '.env\n!.env/\n' >.gitignore; git add .; git commit -qm first`)
 		v.sh(`echo secret >.env; echo pins >Cargo.lock`)
 	}
 	for range 6 {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/contain/contain/internal/checkpoint/nofollow"
 	"github.com/contain/contain/internal/checkpoint/undo"
 )
 
@@ -97,6 +98,21 @@ func TestUndo(t *testing.T) {
 	for _, c := range undoCases {
 		t.Run(c.name, func(t *testing.T) { c.try(newRepo(t)) })
 	}
+}
+
+func TestUndoKeepsWhatWasMovedOutOfAnIgnoredDirectory(t *testing.T) {
+	w := newRepo(t)
+	root, err := nofollow.Reach(w.Root)
+	w.Must(err)
+	defer root.Close()
+	if stat, _ := root.Stat("b"); stat.Born == 0 {
+		t.Skip("this file system does not say when a file was made")
+	}
+	undoCase{
+		setup: "echo n >node_modules/n; sleep 0.1", // so that it is older than the run
+		run:   "mv node_modules/n n; mv node_modules moved; mv src source; echo run >>source/a",
+		left:  "moved n node_modules", check: "cat moved/m n src/a; ls", want: "m\nn\ntwo\nb\nmoved\nn\nnotes\nsrc",
+	}.try(w)
 }
 
 func TestUndoRebuildsACheckoutThatIsGone(t *testing.T) {

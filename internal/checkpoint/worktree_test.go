@@ -140,7 +140,9 @@ func TestUndoWithReftable(t *testing.T) {
 		t.Skip("this git cannot keep refs in tables")
 	}
 	for _, c := range worktreeCases {
-		if strings.Contains(c.run, "packed-refs") || strings.Contains(c.run, ".git/refs") {
+		// The list of stashes is a ref's log, which is not put back in shared tables.
+		needsFiles := strings.Contains(c.run, "packed-refs") || strings.Contains(c.run, ".git/refs") || strings.Contains(c.run, "stash")
+		if needsFiles {
 			continue
 		}
 		t.Run(c.name, func(t *testing.T) {

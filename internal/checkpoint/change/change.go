@@ -111,7 +111,7 @@ func (f *finder) compare(in *repoChanges, file File) {
 	}
 	repo := f.Detect(f.reader, in.repo(), file.Path, file.Before, file.After)
 	if repo != nil {
-		f.repository(repo, file)
+		f.repository(in, repo, file)
 	} else {
 		f.entries(in, file)
 	}

@@ -25,10 +25,10 @@ func (in *repoChanges) repo() *gitstate.Repo {
 
 // repository compares a git directory. One commit touches a dozen files there,
 // so it reports refs, and leaves git's own bookkeeping out.
-func (f *finder) repository(repo *gitstate.Repo, dir File) {
+func (f *finder) repository(outer *repoChanges, repo *gitstate.Repo, dir File) {
 	in := &repoChanges{Repo: repo, dir: dir}
 	f.entries(in, dir)
-	isListedAlready := f.isListed(dir)
+	isListedAlready := f.isListed(dir) || (outer != nil && outer.cameOrWent())
 	if in.cameOrWent() && !isListedAlready {
 		dir.Note, dir.IsGitDir = "a git directory", true
 		f.found.Files = append(f.found.Files, dir)

@@ -54,7 +54,7 @@ const (
 	Recent Marks = 1 << iota
 	// Unsettled is a file that kept changing while it was read.
 	Unsettled
-	// MovedIn is a file that is older than the run, but was not at this path.
+	// MovedIn is an entry that is older than the run, but was not at this path.
 	MovedIn
 )
 

@@ -24,9 +24,12 @@ func (s *scanner) entry(at *place, name string, stat nofollow.Stat, earlier []En
 		e.Unsaved = MountPoint
 		return e
 	}
+	if !at.inGitDir && s.isMovedIn(stat, earlier) {
+		e.Marks |= MovedIn
+	}
 	switch e.Type {
 	case nofollow.Regular:
-		return s.file(at, e, stat, earlier)
+		return s.file(at, e, earlier)
 	case nofollow.Directory:
 		return s.directory(at, e, earlier)
 	case nofollow.Symlink:

@@ -23,7 +23,7 @@ const (
 var buffers = sync.Pool{New: func() any { return new([smallFile]byte) }}
 
 // file records the regular file e.
-func (s *scanner) file(at *place, e Entry, stat nofollow.Stat, earlier []Entry) Entry {
+func (s *scanner) file(at *place, e Entry, earlier []Entry) Entry {
 	wasSaved := s.Compare && slices.ContainsFunc(earlier, Entry.IsFile)
 	if e.Size > s.Limits.IgnoredFile && !wasSaved && at.rules.leavesOutFile(e.Name) {
 		e.Unsaved = LargeIgnoredFile
@@ -45,9 +45,6 @@ func (s *scanner) file(at *place, e Entry, stat nofollow.Stat, earlier []Entry) 
 		e = s.unlocked(at.dir, e, earlier, func() Entry { return s.read(at.dir, e) })
 	default:
 		e.Unsaved = PastLimit
-	}
-	if e.IsFile() && !at.inGitDir && s.isMovedIn(stat, earlier) {
-		e.Marks |= MovedIn
 	}
 	return e
 }

@@ -87,6 +87,8 @@ func open(ctx context.Context, dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	// It is mostly empty, so a backup may have dropped it. A reader does without.
+	_ = os.Mkdir(filepath.Join(dir, tempDir), 0o700)
 	packs, err := pack.Open(filepath.Join(dir, packsDir))
 	if err != nil {
 		lock.Release()

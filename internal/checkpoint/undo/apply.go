@@ -146,9 +146,14 @@ func (a *applier) applyChildren(parent nofollow.Dir, n *node) error {
 	}
 	defer dir.Close()
 	_ = dir.Remove(a.tempName) // from an undo that was killed; if it stays, put fails
-	for _, child := range n.children {
-		if a.ctx.Err() == nil && filepath.Base(child.path) != a.tempName {
-			a.note(child.path, a.apply(dir, child))
+	// Removals go first. They make room, and where case is ignored they free a
+	// name that the run only respelt.
+	for _, removing := range []bool{true, false} {
+		for _, child := range n.children {
+			isItsTurn := removing != child.want.Exists() && filepath.Base(child.path) != a.tempName
+			if isItsTurn && a.ctx.Err() == nil {
+				a.note(child.path, a.apply(dir, child))
+			}
 		}
 	}
 	return a.ctx.Err()

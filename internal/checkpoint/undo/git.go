@@ -39,6 +39,11 @@ func (in *repo) needsObjects(path string) bool {
 	return in.mending && in.rewinds && in.Role(path) == gitstate.Objects
 }
 
+// comesOrGoes reports whether the undo makes or removes the whole repository.
+func (in *repo) comesOrGoes() bool {
+	return in != nil && (!in.top.before.IsDir() || !in.top.now.IsDir())
+}
+
 // isBookkeeping reports whether a path means nothing to a user by itself.
 func (in *repo) isBookkeeping(path string) bool {
 	if in == nil {
@@ -46,8 +51,7 @@ func (in *repo) isBookkeeping(path string) bool {
 	}
 	_, rest := in.Split(path)
 	role := in.Role(path)
-	comesOrGoes := !in.top.before.IsDir() || !in.top.now.IsDir()
-	return comesOrGoes || role == gitstate.Objects || role == gitstate.Sibling || gitstate.IsLog(rest) || gitstate.HoldsRefs(rest)
+	return in.comesOrGoes() || role == gitstate.Objects || role == gitstate.Sibling || gitstate.IsLog(rest) || gitstate.HoldsRefs(rest)
 }
 
 // inside is [planner.children] for a directory that may be a git directory.
@@ -86,9 +90,9 @@ func (p *planner) inside(outer *repo, at spot) (nodes []*node, emptied bool) {
 		return nil, false
 	}
 	switch {
-	case isNew || !at.now.IsDir():
-		p.show(outer, &node{path: at.path, want: at.before, have: at.now}, "a git directory")
-	case in.unlisted > 0:
+	case in.comesOrGoes() && !outer.comesOrGoes() && (at.before.IsDir() || emptied):
+		p.show(nil, &node{path: at.path, want: at.before, have: at.now}, "a git directory")
+	case in.unlisted > 0 && !outer.comesOrGoes():
 		note := term.Count(in.unlisted, "change") + " to git's objects, logs and other records"
 		p.plan.Steps = append(p.plan.Steps, Step{Action: Restore, Path: at.path, IsDir: true, Note: note})
 	}

@@ -11,16 +11,19 @@ type savedFiles struct {
 	inodes   map[uint64]bool
 }
 
-// wasSaved reports whether a file had another path, which was saved.
+// wasSaved reports whether an entry had another path, which was saved.
 func (p *planner) wasSaved(file snapshot.Entry) bool {
 	if p.saved == nil {
 		p.saved = &savedFiles{contents: map[pack.Hash]bool{}, inodes: map[uint64]bool{}}
 		p.reader.Walk("", p.Before, func(_ string, e snapshot.Entry) bool {
+			if e.Unsaved == snapshot.Saved {
+				p.saved.inodes[e.Inode] = true
+			}
 			if e.IsFile() {
-				p.saved.contents[e.Hash], p.saved.inodes[e.Inode] = true, true
+				p.saved.contents[e.Hash] = true
 			}
 			return true
 		})
 	}
-	return p.saved.contents[file.Hash] || p.saved.inodes[file.Inode]
+	return (file.IsFile() && p.saved.contents[file.Hash]) || p.saved.inodes[file.Inode]
 }

@@ -74,8 +74,10 @@ func (h *history) hintAtEarlierRun(run *store.Record, subcommand string) {
 	if !run.ChangedNothing() {
 		return
 	}
-	for _, r := range h.In(string(run.Root)) {
-		if r.Started.Before(run.Started) && r.Undoes == "" && !r.ChangedNothing() {
+	for _, r := range h.All() {
+		// Once .git is deleted, a run in a subdirectory has that as its checkout.
+		isHere := fspath.Within(string(r.Root), string(run.Root))
+		if isHere && r.Started.Before(run.Started) && r.Undoes == "" && !r.ChangedNothing() {
 			term.Say("the last run that changed something is %s; see contain %s %s", r.ID, subcommand, r.ID)
 			return
 		}

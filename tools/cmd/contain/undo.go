@@ -3,14 +3,17 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/contain/contain/internal/checkpoint"
 	"github.com/contain/contain/internal/checkpoint/store"
 	"github.com/contain/contain/internal/checkpoint/undo"
 	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/scratch"
 	"github.com/contain/contain/internal/term"
 	"github.com/spf13/pflag"
 )
@@ -37,9 +40,10 @@ func defineUndo(flags *pflag.FlagSet) func([]string) error {
 			return err
 		}
 		var refusal error
+		remark := stateRemarks[h.State(request.Run)] // during the undo, the run would look busy
 		request.DryRun = *dryRun
 		request.Confirm = func(plan *undo.Plan) bool {
-			_, refusal = fmt.Print(h.showPlan(request.Run, plan))
+			_, refusal = fmt.Printf("%s\n%s%s", h.heading(request.Run), remark, h.showPlan(request.Run, plan))
 			if refusal != nil || plan.IsEmpty() || *dryRun || *yes {
 				return refusal == nil
 			}
@@ -51,6 +55,10 @@ func defineUndo(flags *pflag.FlagSet) func([]string) error {
 			return refusal == nil
 		}
 		outcome, err := h.Undo(ctx, request)
+		isInsideRun := os.Getenv(scratch.RootVariable) != ""
+		if isInsideRun && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)) {
+			return errors.New("a contained command cannot undo a run; leave contain first")
+		}
 		if outcome.ID == "" {
 			h.hintAtEarlierRun(request.Run, "undo")
 			return errors.Join(refusal, err)
@@ -105,7 +113,6 @@ func (h *history) pathInRun(run *store.Record, arg string) (string, error) {
 
 func (h *history) showPlan(run *store.Record, plan *undo.Plan) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s\n%s", h.heading(run), stateRemarks[h.State(run)])
 	if plan.IsEmpty() {
 		out.WriteString("There is nothing to undo.\n")
 	}
