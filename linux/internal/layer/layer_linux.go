@@ -39,6 +39,7 @@ type Layer struct {
 	NoTemp error
 
 	handles
+	joining  []step
 	temps    []string
 	reopened map[int]int // for an inherited descriptor, the same file on a mount of the layer
 }
@@ -82,6 +83,7 @@ func Build(p core.Policy, builder []string) (*Layer, error) {
 		return nil, err
 	}
 	l.handles, l.NoTemp = built.handles, built.noTemp
+	l.joining = l.joiningSteps()
 	if l.NoTemp == nil {
 		l.temps = planned.temps
 	}
