@@ -63,6 +63,9 @@ func (g geminiLike) inspect(c Call) Verdict {
 	if settings.isTrue("security", "toolSandboxing") {
 		v.Notices = []string{ownSandbox(g.name, "set security.toolSandboxing to false in its settings")}
 	}
+	if settings.get("tools", "executionSandbox") != nil {
+		v.Notices = []string{ownSandbox(g.name, "remove tools.executionSandbox from its settings")}
+	}
 	return v
 }
 

@@ -2,10 +2,12 @@ package catalog
 
 var (
 	claudeCommandKeys = []string{
-		"hooks", "statusLine", "fileSuggestion", "env", "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport",
-		"otelHeadersHelper", "enabledPlugins", "enableAllProjectMcpServers", "enabledMcpjsonServers",
+		"hooks", "statusLine", "subagentStatusLine", "fileSuggestion", "env", "processWrapper",
+		"apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper", "proxyAuthHelper",
+		"enabledPlugins", "enableAllProjectMcpServers", "enabledMcpjsonServers",
 	}
-	codexCommandKeys   = []string{"hooks", "mcp_servers", "notify"}
+	claudeServerKeys   = []string{"mcpServers", "projects.*.mcpServers"}
+	codexCommandKeys   = []string{"hooks", "mcp_servers", "notify", "plugins", "model_providers.*.auth", "shell_environment_policy.set"}
 	geminiCommandKeys  = []string{"hooks", "mcpServers", "mcp.serverCommand", "tools.discoveryCommand", "tools.callCommand"}
 	copilotCommandKeys = []string{"hooks", "statusLine", "enabledPlugins"}
 )
@@ -17,21 +19,29 @@ var providerFilesInCheckout = []RunsLater{
 	{Path: ".codex/config.toml", Keys: codexCommandKeys, What: "codex's settings"},
 	{Path: ".codex/hooks.json", What: "codex's hooks"},
 	{Path: ".gemini/settings.json", Keys: geminiCommandKeys, What: "gemini's settings"},
+	{Path: ".qwen/settings.json", Keys: geminiCommandKeys, What: "qwen's settings"},
+	{Path: ".pi/extensions", What: "pi's extensions"},
+	{Path: ".github/extensions", What: "copilot's extensions"},
+	{Path: ".github/lsp.json", What: "copilot's language servers"},
+	{Path: ".github/mcp.json", What: "copilot's MCP servers"},
 	{Path: ".github/hooks", What: "copilot's hooks"},
 	{Path: ".github/copilot", What: "copilot's settings"},
 	{Path: "opencode.json*", Keys: []string{"mcp", "plugin", "formatter", "lsp"}, What: "opencode's settings"},
+	{Path: ".opencode/tool*", What: "opencode's tools"},
 	{Path: ".opencode/plugin*", What: "opencode's plugins"},
 }
 
 var providerFilesInState = map[string][]RunsLater{
 	"claude": {
 		{Path: "settings.json", Keys: claudeCommandKeys, What: "claude's settings"},
-		{Path: ".claude.json", Keys: []string{"mcpServers", "projects.*.mcpServers"}, What: "claude's MCP servers"},
+		{Path: ".claude.json", Keys: claudeServerKeys, What: "claude's MCP servers"},
+		{Path: ".config.json", Keys: claudeServerKeys, What: "claude's MCP servers"},
 		{Path: "plugins/cache", What: "claude's plugins"},
 	},
 	"codex": {
 		{Path: "config.toml", Keys: codexCommandKeys, What: "codex's settings"},
 		{Path: "hooks.json", What: "codex's hooks"},
+		{Path: "environments.toml", What: "where codex runs its commands"},
 		{Path: "packages", What: "the program of codex's daemon"},
 	},
 	"gemini": {
@@ -41,5 +51,20 @@ var providerFilesInState = map[string][]RunsLater{
 	"copilot": {
 		{Path: "settings.json", Keys: copilotCommandKeys, What: "copilot's settings"},
 		{Path: "mcp-config.json", What: "copilot's MCP servers"},
+		{Path: "lsp-config.json", What: "copilot's language servers"},
+		{Path: "hooks", What: "copilot's hooks"},
+		{Path: "extensions", What: "copilot's extensions"},
+		{Path: "installed-plugins", What: "copilot's plugins"},
+	},
+	"qwen": {
+		{Path: "settings.json", Keys: geminiCommandKeys, What: "qwen's settings"},
+	},
+	"pi": {
+		{Path: "settings.json", Keys: []string{"extensions", "packages", "shellPath", "shellCommandPrefix"}, What: "pi's settings"},
+		{Path: "extensions", What: "pi's extensions"},
+	},
+	"cline": {
+		{Path: "hooks", What: "cline's hooks"},
+		{Path: "data/settings/cline_mcp_settings.json", Keys: []string{"mcpServers"}, What: "cline's MCP servers"},
 	},
 }

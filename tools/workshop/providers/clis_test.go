@@ -7,6 +7,7 @@ import "slices"
 // A cli says how to point one provider at the mock, whose address replaces $URL.
 type cli struct {
 	name      string
+	setUp     []string // the arguments of a run that stores its key, if it needs one
 	args      []string // for one turn without a terminal
 	env       []string
 	files     map[string]string // in the checkout
@@ -32,6 +33,7 @@ model_providers.mock = { name = "mock", base_url = "$URL/v1", env_key = "MOCK_KE
 	opencodeConfig = `{"permission": "allow", "provider": {"mock": {
 		"npm": "@ai-sdk/openai-compatible", "models": {"mock": {}},
 		"options": {"baseURL": "$URL/v1", "apiKey": "dummy"}}}}`
+	piModels       = `{"providers": {"mock": {"baseUrl": "$URL/v1", "api": "openai-completions", "apiKey": "dummy", "models": [{"id": "mock"}]}}}`
 	geminiSettings = `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`
 )
 
@@ -82,6 +84,25 @@ var (
 		tool: "bash", argument: "command",
 		moved: []string{"COPILOT_HOME", "COPILOT_CACHE_HOME"},
 	}
+	qwen = cli{
+		name: "qwen",
+		args: []string{"--yolo", "--auth-type", "openai", prompt},
+		env:  []string{"OPENAI_BASE_URL=$URL/v1", "OPENAI_API_KEY=dummy", "OPENAI_MODEL=mock"},
+		tool: "run_shell_command", argument: "command",
+		moved: []string{"QWEN_HOME"},
+	}
+	pi = cli{
+		name:      "pi",
+		args:      []string{"--provider", "mock", "--model", "mock", "--offline", "-p", prompt},
+		homeFiles: map[string]string{".pi/agent/models.json": piModels},
+		tool:      "bash", argument: "command",
+	}
+	cline = cli{
+		name:  "cline",
+		setUp: []string{"auth", "-p", "openai-compatible", "-k", "dummy", "-m", "mock", "-b", "$URL/v1"},
+		args:  []string{prompt},
+		tool:  "run_commands", argument: "commands",
+	}
 )
 
 // The same providers in a terminal. Their settings lie in the home, as a user's
@@ -124,6 +145,10 @@ var (
 		args:      []string{"-m", "mock/mock"},
 		homeFiles: map[string]string{".config/opencode/opencode.json": opencodeConfig},
 		ready:     "Ask anything",
+	}
+	clineTUI = cli{
+		name: "cline", setUp: cline.setUp, tool: cline.tool, argument: cline.argument,
+		args: []string{"--tui", prompt},
 	}
 )
 

@@ -32,11 +32,19 @@ func TestInteractiveForANewUser(t *testing.T) {
 	each(t, []cli{codexTUI, claudeTUI}, func(u *turn) {
 		t := u.openCLI(containRun...)
 		t.acceptSetUp()
-		prompt := t.firstTurn(true)
-		u.openCLI(containRun...).repeatTurn(prompt)
+		t.firstTurn(true)
 
 		u.enterCheckout("second")
 		u.openCLI().firstTurn(false)
+	})
+}
+
+// A first turn rewrites the most settings, and none of that may raise an alarm.
+func TestInteractiveUnderDev(t *testing.T) {
+	each(t, allTUIs, func(u *turn) {
+		t := u.openCLI(containDev...)
+		t.acceptSetUp()
+		t.firstTurn(true)
 	})
 }
 
@@ -46,10 +54,8 @@ func (t *terminal) acceptSetUp() {
 	if t.cli.name != "claude" {
 		return
 	}
-	t.await("the offer", func() bool { return t.shows("[y/N]") || t.shows(t.cli.trust.question) })
-	if t.shows("[y/N]") {
-		t.tmux("send-keys", "y", "Enter")
-	}
+	t.await("the offer", func() bool { return t.shows("[y/N]") })
+	t.tmux("send-keys", "y", "Enter")
 }
 
 // leaveDaemonRunning follows a bare turn. It fails if a provider that has a

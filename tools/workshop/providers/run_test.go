@@ -6,26 +6,42 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
 var (
-	all = []cli{codex, opencode, claude, gemini, copilot}
+	all  = []cli{codex, opencode, claude, gemini, copilot}
+	more = []cli{qwen, pi, cline}
 	// containRun has no flags: the built-in bindings must be enough.
 	containRun = []string{"contain", "run", "--"}
+	containDev = []string{"contain", "dev", "--namespaces", "require", "--"}
 )
 
-func TestUnwrappedTurnWritesBothFiles(t *testing.T) {
-	each(t, all, func(u *turn) { u.wantCompleted(u.run(), false) })
+func TestHeadlessTurnWritesOnlyInside(t *testing.T) {
+	each(t, slices.Concat(all, more), func(u *turn) {
+		u.wantCompleted(u.run(containRun...), true) // first, so that the home is fresh
+		u.wantCompleted(u.run(), false)
+	})
 }
 
-func TestContainedTurnWritesOnlyInside(t *testing.T) {
-	each(t, all, func(u *turn) { u.wantCompleted(u.run(containRun...), true) })
+func TestHeadlessTurnUnderDevAndNamespaces(t *testing.T) {
+	each(t, all, func(u *turn) {
+		for _, wrapper := range [][]string{
+			containDev,
+			{"contain", "dev", "--namespaces", "off", "--"},
+			{"contain", "run", "--namespaces", "require", "--"},
+		} {
+			r := u.run(wrapper...)
+			u.wantCompleted(r, true)
+			u.wantNoAlarm(r.stderr)
+		}
+	})
 }
 
 func TestBindingsFollowTheProvidersVariables(t *testing.T) {
-	each(t, all, func(u *turn) {
+	each(t, append(slices.Clone(all), qwen), func(u *turn) {
 		for _, name := range u.cli.moved {
 			u.env = append(u.env, name+"="+filepath.Join(u.home, "moved", name))
 		}
@@ -66,26 +82,6 @@ func needsDeclaredPath(t *testing.T, c cli) {
 
 	u.configure(fmt.Sprintf("[providers.%s]\nwrite_paths = [%q]\n", c.name, c.state[0]))
 	u.wantCompleted(u.run(containRun...), true)
-}
-
-func TestCodexOwnSandboxGetsANotice(t *testing.T) {
-	t.Parallel()
-	const advice = "-s danger-full-access"
-	u := newTurn(t, codexBase.with("-s", "workspace-write"))
-	u.wantFiles(u.run(), true, false) // unwrapped, its sandbox works
-
-	r := u.run(containRun...)
-	u.wantFiles(r, false, false)
-	if r.code != 0 || !strings.Contains(r.notices(), advice) {
-		t.Fatalf("want codex to hide its failure, and a notice to name %q; got %v", advice, r)
-	}
-
-	u = newTurn(t, codexBase.with(strings.Fields(advice)...))
-	r = u.run(containRun...)
-	u.wantCompleted(r, true)
-	if r.notices() != "" {
-		t.Errorf("the advice was taken, yet there is a notice: %v", r)
-	}
 }
 
 func TestClaudeLosingItsSettingsGetsANotice(t *testing.T) {

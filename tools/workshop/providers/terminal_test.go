@@ -66,8 +66,13 @@ func (t *terminal) hasEnded() bool { return t.tmux("display-message", "-p", "#{p
 // await waits for something that needs the command to be running.
 func (t *terminal) await(what string, holds func() bool) {
 	t.Helper()
-	eventually(hangLimit, func() bool { return holds() || t.hasEnded() })
-	if !holds() {
+	held := false
+	eventually(hangLimit, func() bool {
+		hadEnded := t.hasEnded()
+		held = holds()
+		return held || hadEnded
+	})
+	if !held {
 		t.Fatalf("waited in vain for %s; the screen and what scrolled off it:\n%s", what, t.tmux("capture-pane", "-p", "-J", "-S", "-"))
 	}
 }
@@ -98,7 +103,12 @@ func (t *terminal) selection() string {
 func (t *terminal) answer(d dialog) {
 	t.Helper()
 	t.await("a menu", func() bool { return t.selection() != "" })
-	t.press(func() bool { return strings.Contains(t.selection(), d.answer) }, "Down")
+	isSelected := func() bool { return strings.Contains(t.selection(), d.answer) }
+	// claude moves the cursor back if a key comes too soon after the menu.
+	t.await("the cursor to stay", func() bool {
+		t.press(isSelected, "Down")
+		return !eventually(time.Second, func() bool { return !isSelected() })
+	})
 	t.press(func() bool { return !t.shows(d.question) || t.shows("is restarting") }, "Enter")
 	t.asked = append(t.asked, d.question)
 }
@@ -146,6 +156,7 @@ func (t *terminal) finishTurn(contained bool) {
 	t.await("the model's answer", func() bool { return t.task.finished.Load() && t.shows(finalAnswer) })
 	t.wantWrites(t, contained)
 	t.quit()
+	t.wantNoAlarm(t.String())
 }
 
 func (t *terminal) quit() {

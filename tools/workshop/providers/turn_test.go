@@ -3,7 +3,6 @@
 package providers
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -25,7 +24,13 @@ func TestMain(m *testing.M) {
 		fmt.Fprintf(os.Stderr, "no provider was started: %v; run .ci/providers\n", err)
 		os.Exit(1)
 	}
-	m.Run()
+	root := os.Getenv(hostVariable)
+	if root == "" {
+		m.Run()
+	} else if err := runAsHost(root, os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
 }
 
 // checkIsolation fails unless the mock is the only host a provider can reach.
@@ -74,6 +79,12 @@ func newTurn(t *testing.T, c cli) *turn {
 	u.writeAll(u.root, c.files)
 	u.writeAll(u.home, c.homeFiles)
 	u.newTask("")
+	t.Cleanup(u.endProcesses)
+	if c.setUp != nil {
+		if r := u.execute(slices.Concat([]string{c.name}, u.addressed(c.setUp))...); r.code != 0 {
+			t.Fatalf("cannot set %s up: %v", c.name, r)
+		}
+	}
 	return u
 }
 
@@ -135,34 +146,6 @@ func (u *turn) commandLine(wrapper ...string) []string {
 func (u *turn) execute(argv ...string) result {
 	u.Helper()
 	return u.start(argv...).wait()
-}
-
-// A process is a command that was started without a terminal.
-type process struct {
-	*exec.Cmd
-	t              *testing.T
-	stdout, stderr strings.Builder
-}
-
-func (u *turn) start(argv ...string) *process {
-	u.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), hangLimit)
-	u.Cleanup(cancel)
-	p := &process{Cmd: exec.CommandContext(ctx, argv[0], argv[1:]...), t: u.T}
-	p.Dir, p.Env, p.Stdout, p.Stderr = u.root, u.env, &p.stdout, &p.stderr
-	p.WaitDelay = time.Second // a background survivor may keep the pipes open
-	must(u.T, p.Start())
-	return p
-}
-
-func (p *process) wait() result {
-	p.t.Helper()
-	err := p.Wait()
-	r := result{stdout: p.stdout.String(), stderr: p.stderr.String(), code: p.ProcessState.ExitCode()}
-	if r.code < 0 {
-		p.t.Fatalf("%q did not run to its end: %v\n%v", p.Args, err, r)
-	}
-	return r
 }
 
 // eventually waits for a condition, and reports whether it came to hold in time.
