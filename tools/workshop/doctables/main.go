@@ -15,6 +15,7 @@ type table struct {
 }
 
 var tables = []table{
+	{page: "docs/providers.md", name: "bindings", rows: bindingRows},
 	{page: "docs/cli.md", name: "variables", rows: variableRows},
 	{page: "docs/toolchains.md", name: "presets", rows: presetRows},
 }
