@@ -52,7 +52,7 @@ type Insertion struct {
 // terminal, and then inspects the call again.
 type Offer struct {
 	Question string
-	Apply    func() error
+	Apply    func() (args []string, err error) // takes the step, and returns the command line to run
 }
 
 // Evidence says, for people, how the row is known.

@@ -66,7 +66,7 @@ func inspectClaude(c Call) Verdict {
 	}
 	isInteractive := !c.line.has("-p", "--print")
 	if isInteractive && !c.SocketsIsolated && len(socketsIn(pathsIn(c.Env, claudeInboxes))) > 0 {
-		v.Notices = append(v.Notices, "claude can message your other claude sessions, and what they do for it "+
+		v.Notices = append(v.Notices, "claude may be able to message your other claude sessions, and what they do for it "+
 			"is outside this boundary; --isolate sockets prevents that")
 	}
 	hasKey := slices.ContainsFunc(claudeKeyVariables, func(name string) bool { return c.Env.Get(name) != "" })

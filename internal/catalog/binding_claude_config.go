@@ -42,7 +42,7 @@ func checkClaudeConfig(c Call) Verdict {
 	if canMove && c.canWrite(inner) && !c.line.has("-p", "--print") {
 		v.Offer = &Offer{
 			Question: problem + ". " + question + " Contained commands can then change it, as they can claude's other settings.",
-			Apply:    func() error { return moveClaudeConfig(usual, inner) },
+			Apply:    func() ([]string, error) { return c.Args, moveClaudeConfig(usual, inner) },
 		}
 	}
 	return v

@@ -81,6 +81,7 @@ func inspectCodex(c Call) Verdict {
 	config := readCodexConfig(c)
 	if config.isSandboxed(line) {
 		v.Notices = append(v.Notices, ownSandbox("codex", "pass it -s "+codexNoSandbox+", which also lifts its network limit"))
+		v.Offer = offerNoCodexSandbox(c)
 	}
 	if store := config.layers.get("cli_auth_credentials_store"); store == "keyring" || store == "auto" {
 		v.Notices = append(v.Notices, keychainNotices(c, "codex")...)

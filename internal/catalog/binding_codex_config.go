@@ -54,3 +54,21 @@ func (c codexConfig) isSandboxed(line providerLine) bool {
 	}
 	return true
 }
+
+// offerNoCodexSandbox is for the terminal interface, which covers a notice at once
+// and then drops each command without a word. It returns nil if the command line
+// asks for a sandbox, or cannot take the flag.
+func offerNoCodexSandbox(c Call) *Offer {
+	line := c.line
+	asksForSandbox := line.has("-s", "--sandbox", "--approve-for-me", "--full-auto")
+	if asksForSandbox || !line.isCertain || line.runs(codexHeadless...) || line.runs("agents", "remote-control") {
+		return nil
+	}
+	return &Offer{
+		Question: "codex's own sandbox cannot start inside this one, so its commands would not run. Add -s " + codexNoSandbox +
+			" for this run? codex then runs commands without asking, and they can use the network; writes stay contained.",
+		Apply: func() ([]string, error) {
+			return slices.Insert(slices.Clone(c.Args), line.index+1, "-s", codexNoSandbox), nil
+		},
+	}
+}

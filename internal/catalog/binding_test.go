@@ -277,8 +277,9 @@ func TestClaudesConfigIsMovedWhole(t *testing.T) {
 			t.Error("a headless run would stop to ask")
 		}
 		offer := inspectAll(newCall(w, "claude")).Offer
-		w.Must(offer.Apply())
-		if offer.Apply() == nil {
+		_, err := offer.Apply()
+		w.Must(err)
+		if _, err := offer.Apply(); err == nil {
 			t.Error("a second move went over the first")
 		}
 		for _, path := range []string{"~/.claude.json", "~/.claude/.config.json"} {
@@ -290,6 +291,23 @@ func TestClaudesConfigIsMovedWhole(t *testing.T) {
 			t.Errorf("after the move: %q", v.Notices)
 		}
 	}
+}
+
+func TestOfferToTurnCodexSandboxOff(t *testing.T) {
+	accepted := func(_ Call, v Verdict) string {
+		if v.Offer == nil {
+			return ""
+		}
+		args, _ := v.Offer.Apply()
+		return strings.Join(args, " ")
+	}
+	checkCases(t, accepted, []bindingCase{
+		{line: "npx codex resume", want: "npx codex -s danger-full-access resume"},
+		{line: "codex -s read-only"},
+		{line: "codex --yolo"},
+		{line: "codex exec hi"},
+		{line: "provider=codex firejail codex"},
+	})
 }
 
 func TestClaudesConfigIsLeftIfItIsASymlink(t *testing.T) {

@@ -145,9 +145,11 @@ func (r *run) makePlan() (err error) {
 	if !agreed {
 		return nil
 	}
-	if err := offer.Apply(); err != nil {
+	args, err := offer.Apply()
+	if err != nil {
 		return err
 	}
+	r.cmd.Args = args
 	r.plan, err = Plan(r.cmd, r.settings)
 	return err
 }

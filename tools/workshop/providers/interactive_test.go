@@ -29,11 +29,14 @@ func TestInteractiveInAUsedHome(t *testing.T) {
 
 // A daemon that a contained run started would go on to confine the bare one.
 func TestInteractiveForANewUser(t *testing.T) {
-	each(t, []cli{codexTUI, claudeTUI}, func(u *turn) {
+	newCodex := codexTUI
+	newCodex.homeFiles = map[string]string{".codex/config.toml": codexConfig} // with its own sandbox on
+	each(t, []cli{newCodex, claudeTUI}, func(u *turn) {
 		t := u.openCLI(containRun...)
-		t.acceptSetUp()
+		t.acceptOffer()
 		t.firstTurn(true)
 
+		u.writeAll(u.home, codexTUI.homeFiles) // or that sandbox would stop the bare run's write
 		u.enterCheckout("second")
 		u.openCLI().firstTurn(false)
 	})
@@ -51,9 +54,13 @@ func TestInteractiveUnderDev(t *testing.T) {
 // acceptSetUp agrees to the one step that claude needs.
 func (t *terminal) acceptSetUp() {
 	t.Helper()
-	if t.cli.name != "claude" {
-		return
+	if t.cli.name == "claude" {
+		t.acceptOffer()
 	}
+}
+
+func (t *terminal) acceptOffer() {
+	t.Helper()
 	t.await("the offer", func() bool { return t.shows("[y/N]") })
 	t.tmux("send-keys", "y", "Enter")
 }
