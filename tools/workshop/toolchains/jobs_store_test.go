@@ -158,7 +158,7 @@ var storeJobs = []job{
 	{name: "micromamba", presets: "mamba", store: ".local/share/mamba/pkgs", script: micromambaCreate, want: "$VERSION"},
 	{
 		name:    "conda",
-		presets: "conda",
+		presets: "conda,shm",
 		store:   ".conda/pkgs",
 		script:  `conda create -q -y -p ./env --override-channels -c "$REGISTRY/conda" "dep=$VERSION" && env/bin/dep`,
 		want:    "$VERSION",

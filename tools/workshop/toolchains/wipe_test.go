@@ -28,11 +28,11 @@ func TestRemovingTheHomeLosesOnlyWhatPolicyLists(t *testing.T) {
 		t.Run(m.name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, ordinaryUser)
-			w.must(home, `for file in `+strings.Join(belongings, " ")+`; do install -D -m 600 /dev/null "$file"; done`)
 			if !m.isBare() {
 				runBare(w, versions[0])
 			}
 			w.newCheckout("")
+			w.must(home, `for file in `+strings.Join(belongings, " ")+`; do install -D -m 600 /dev/null "$file"; done`)
 			listed := w.writablePaths()
 			before := w.snapshot(home)
 			w.run(checkout, m.command(`chmod -R u+w ~ || true; rm -rf ~`)...)
