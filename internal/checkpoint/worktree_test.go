@@ -139,17 +139,27 @@ func TestUndoWithReftable(t *testing.T) {
 	if probe.shell("git init -q --ref-format=reftable").Run() != nil {
 		t.Skip("this git cannot keep refs in tables")
 	}
+	t.Run("a log of many blocks", func(t *testing.T) {
+		w := newReftableWorktree(t)
+		w.sh("for i in $(seq 30); do echo $i >b; git stash -qm $(seq -s - 200); done; git pack-refs --all")
+		stashes := w.sh("git stash list")
+		w.undo(w.run("git stash clear").ID)
+		w.expect("git stash list", stashes)
+		w.expect("git fsck --no-dangling; git pack-refs --all; git stash list", stashes)
+		w.expect("git stash pop -q stash@{20}; cat b", "10")
+	})
 	for _, c := range worktreeCases {
-		// The list of stashes is a ref's log, which is not put back in shared tables.
-		needsFiles := strings.Contains(c.run, "packed-refs") || strings.Contains(c.run, ".git/refs") || strings.Contains(c.run, "stash")
+		needsFiles := strings.Contains(c.run, "packed-refs") || strings.Contains(c.run, ".git/refs")
 		if needsFiles {
 			continue
 		}
-		t.Run(c.name, func(t *testing.T) {
-			w := newWorld(t)
-			w.sh("git init -q -b main --ref-format=reftable")
-			w.fillRepo()
-			c.inWorktree(w.addWorktrees())
-		})
+		t.Run(c.name, func(t *testing.T) { c.inWorktree(newReftableWorktree(t)) })
 	}
+}
+
+func newReftableWorktree(t *testing.T) world {
+	w := newWorld(t)
+	w.sh("git init -q -b main --ref-format=reftable")
+	w.fillRepo()
+	return w.addWorktrees()
 }

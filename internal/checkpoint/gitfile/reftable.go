@@ -3,10 +3,6 @@ package gitfile
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"fmt"
-	"hash/crc32"
-	"math/rand/v2"
-	"slices"
 	"strings"
 )
 
@@ -26,6 +22,9 @@ const (
 // positions and a checksum.
 const footerFields = 5*8 + 4
 
+// blockHeaderSize is the length of a block's type and length.
+const blockHeaderSize = 4
+
 // A Reftable is the refs of a repository that keeps them in binary tables.
 type Reftable struct {
 	Refs   Refs
@@ -40,24 +39,29 @@ type tableHeader struct {
 // ReadReftable reads a stack of tables. It calls read with the names of files
 // in the "reftable" directory.
 func ReadReftable(read func(name string) ([]byte, error)) (*Reftable, error) {
+	stack := &Reftable{Refs: Refs{}}
+	return stack, eachTable(read, stack.addTable)
+}
+
+// eachTable calls add for each table, oldest first.
+func eachTable(read func(name string) ([]byte, error), add func(table []byte) (ok bool)) error {
 	list, err := read(TablesList)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	stack := &Reftable{Refs: Refs{}}
 	for _, name := range strings.Fields(string(list)) {
 		if strings.Contains(name, "/") {
-			return nil, ErrMalformed
+			return ErrMalformed
 		}
 		table, err := read(name)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if !stack.addTable(table) {
-			return nil, ErrMalformed
+		if !add(table) {
+			return ErrMalformed
 		}
 	}
-	return stack, nil
+	return nil
 }
 
 func parseTableHeader(table []byte) (h tableHeader, ok bool) {
@@ -91,15 +95,11 @@ func (t *Reftable) addTable(table []byte) (ok bool) {
 	start, typeAt := 0, header.size
 	for typeAt < footer && table[typeAt] == 'r' {
 		end := start + int((&cursor{rest: table[typeAt+1:]}).number(3))
-		const blockHeader, restartCount = 4, 2
-		if end > footer || end < typeAt+blockHeader+restartCount {
+		if end > footer || end < typeAt+blockHeaderSize {
 			return false
 		}
-		recordsEnd := end - restartCount - 3*int(binary.BigEndian.Uint16(table[end-restartCount:]))
-		if recordsEnd < typeAt+blockHeader {
-			return false
-		}
-		if !t.addRecords(table[typeAt+blockHeader:recordsEnd], header.idSize) {
+		records, isSound := withoutRestarts(table[typeAt+blockHeaderSize : end])
+		if !isSound || !t.addRecords(records, header.idSize) {
 			return false
 		}
 		for end < footer && table[end] == 0 {
@@ -110,17 +110,34 @@ func (t *Reftable) addTable(table []byte) (ok bool) {
 	return true
 }
 
+// withoutRestarts returns a block's records. They are followed by offsets to
+// search from, of three bytes each, and by the number of those.
+func withoutRestarts(block []byte) (records []byte, ok bool) {
+	end := len(block) - 2
+	if end >= 0 {
+		end -= 3 * int(binary.BigEndian.Uint16(block[end:]))
+	}
+	return block[:max(end, 0)], end >= 0
+}
+
+// recordKey reads the start of a record, whose key may begin as the previous one did.
+func (c *cursor) recordKey(previous string) (key string, recordType int) {
+	shared, lengthAndType := c.varint(), c.varint()
+	if shared < 0 || shared > len(previous) {
+		c.fail()
+		return "", 0
+	}
+	return previous[:shared] + string(c.take(lengthAndType>>3)), lengthAndType & 7
+}
+
 func (t *Reftable) addRecords(records []byte, idSize int) (ok bool) {
 	c := &cursor{rest: records}
 	name := ""
 	for len(c.rest) > 0 {
-		shared, lengthAndType := c.varint(), c.varint()
-		if shared < 0 || shared > len(name) {
-			return false
-		}
-		name = name[:shared] + string(c.take(lengthAndType>>3))
+		var recordType int
+		name, recordType = c.recordKey(name)
 		c.varint() // the update that wrote it
-		switch lengthAndType & 7 {
+		switch recordType {
 		case recordDeleted:
 			delete(t.Refs, name)
 		case recordID:
@@ -139,40 +156,3 @@ func (t *Reftable) addRecords(records []byte, idSize int) (ok bool) {
 	}
 	return !c.failed
 }
-
-// NextTable returns a table to put on top of the stack, and a name for it. It
-// sets one ref, or deletes it if value is "".
-func (t *Reftable) NextTable(ref, value string) (name string, table []byte, err error) {
-	recordType, field := recordDeleted, []byte(nil)
-	if target, symbolic := strings.CutPrefix(value, symbolicPrefix); symbolic {
-		recordType, field = recordSymbolic, append(appendVarint(nil, len(target)), target...)
-	} else if value != "" {
-		recordType = recordID
-		field, err = hex.DecodeString(value)
-	}
-	fitsRepository := recordType != recordID || len(field) == t.newest.idSize
-	if err != nil || !fitsRepository {
-		return "", nil, ErrMalformed
-	}
-	const sharesNoPrefix, firstUpdateOfTable = 0, 0
-	record := slices.Concat([]byte{sharesNoPrefix}, appendVarint(nil, len(ref)<<3|recordType), []byte(ref), []byte{firstUpdateOfTable}, field)
-
-	update := t.newest.lastUpdate + 1
-	version, hashName := byte(1), ""
-	if t.newest.idSize == sha256Size {
-		version, hashName = 2, "s256"
-	}
-	header := slices.Concat([]byte("REFT"), []byte{version}, uint24(t.newest.blockSize))
-	header = binary.BigEndian.AppendUint64(header, update)
-	header = binary.BigEndian.AppendUint64(header, update)
-	header = append(header, hashName...)
-
-	recordAt := len(header) + 4
-	restarts := binary.BigEndian.AppendUint16(uint24(recordAt), 1)
-	block := slices.Concat([]byte{'r'}, uint24(recordAt+len(record)+len(restarts)), record, restarts)
-	footer := slices.Concat(header, make([]byte, footerFields-4))
-	footer = binary.BigEndian.AppendUint32(footer, crc32.ChecksumIEEE(footer))
-	return fmt.Sprintf("0x%012x-0x%012x-%08x.ref", update, update, rand.Uint32()), slices.Concat(header, block, footer), nil
-}
-
-func uint24(n int) []byte { return []byte{byte(n >> 16), byte(n >> 8), byte(n)} }

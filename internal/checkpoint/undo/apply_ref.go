@@ -102,7 +102,7 @@ func (a *applier) updateTables(u refUpdate) error {
 	if stack.Refs[u.Name] != u.Old {
 		return errChangedMeanwhile
 	}
-	name, table, err := stack.NextTable(u.Name, u.New)
+	name, table, err := stack.NextTable(u.Name, u.New, u.logChange)
 	if err != nil {
 		return err
 	}

@@ -79,10 +79,13 @@ func (p *planner) judgeIndex(in *repo, at spot) (judged spot, mayChange bool) {
 	if !at.now.IsFile() || at.now.Mode != at.before.Mode {
 		return at, true
 	}
-	// Where the run's objects are removed, even a refreshed index must go back,
-	// since it caches the ids of trees.
-	isOnlyRefreshed := p.sameIndex(dir.path, dir.before, dir.after) || p.sameIndex(dir.path, dir.before, dir.now)
-	if isOnlyRefreshed && in.mending {
+	// An index caches the ids of trees. So where history goes back, even one that
+	// has the right files staged goes back with it.
+	if p.sameIndex(dir.path, dir.before, dir.now) {
+		at.after = at.now
+		return at, !in.mending || in.rewinds
+	}
+	if p.sameIndex(dir.path, dir.before, dir.after) {
 		return at, false
 	}
 	if p.sameIndex(dir.path, dir.after, dir.now) {

@@ -15,8 +15,9 @@ import (
 // A refUpdate moves one ref of a repository that is being mended.
 type refUpdate struct {
 	change.Ref
-	inTables bool
-	like     snapshot.Entry // a file whose owner and mode the ref's gets
+	inTables  bool
+	logChange gitfile.Log    // tables hold the logs too, such as the list of stashes
+	like      snapshot.Entry // a file whose owner and mode the ref's gets
 	// breaksLock is set if the run or an undo may have died holding git's lock.
 	breaksLock bool
 }
@@ -121,6 +122,7 @@ func (p *planner) moveRefs(in *repo, s refStates, want gitfile.Refs) {
 			base, want = s.before.All, s.before.All
 		}
 	}
+	logsBefore, logsNow := p.tableLogs(s.dir.path, s.dir.before), p.tableLogs(s.dir.path, s.dir.now)
 	var deletions, others []refUpdate
 	for _, name := range gitstate.Names(base, want) {
 		ref := change.Ref{GitDir: s.dir.path, Name: name, Old: s.now.All[name], New: want[name]}
@@ -137,6 +139,7 @@ func (p *planner) moveRefs(in *repo, s refStates, want gitfile.Refs) {
 		}
 		ref.Old, in.rewinds = base[name], true
 		update := refUpdate{Ref: ref, inTables: s.before.InTables, like: p.reader.Find(s.dir.before, "HEAD")}
+		update.logChange = logsNow[name].ChangeTo(logsBefore[name])
 		update.breaksLock = p.Resuming || slices.ContainsFunc([]string{name, "packed-refs", "reftable/" + gitfile.TablesList}, func(file string) bool {
 			return p.reader.Find(s.dir.after, file+".lock").Exists()
 		})
@@ -148,6 +151,12 @@ func (p *planner) moveRefs(in *repo, s refStates, want gitfile.Refs) {
 	}
 	// Deletions go first, since a ref's name may be another's directory.
 	p.plan.updates = slices.Concat(p.plan.updates, deletions, others)
+}
+
+// tableLogs returns as much as can be read of the logs in a directory's tables.
+func (p *planner) tableLogs(dir string, state snapshot.Entry) map[string]gitfile.Log {
+	logs, _ := gitfile.ReadLogs(p.reader.FilesIn(dir+"/reftable", p.reader.Find(state, "reftable")))
+	return logs
 }
 
 // hasClash reports whether a ref that stays has name as a directory of its own
