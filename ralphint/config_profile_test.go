@@ -59,6 +59,23 @@ func TestAProjectCoversItsWorktreesOnlyIfItSaysSo(t *testing.T) {
 	}
 }
 
+func TestAWorktreeCannotLeaveItsProjectByLosingItsGitFile(t *testing.T) {
+	w := newWorld(t)
+	gitDir := w.home + "/main/.git/worktrees/tree"
+	w.write(gitDir+"/commondir", "../..\n")
+	w.write(gitDir+"/gitdir", w.root+"/.git\n")
+	c, err := w.load("[projects.p]\nroot = '~/main'\nworktrees = true\nprotect = ['ci']")
+	w.must(err)
+	if _, err := c.Options(Selection{Root: w.root}); err == nil || !strings.Contains(err.Error(), "git worktree repair") {
+		t.Errorf("in the damaged worktree: got %v", err)
+	}
+	for _, s := range []Selection{{Root: w.root, Project: "p"}, {Root: w.out}} {
+		if _, err := c.Options(s); err != nil {
+			t.Errorf("%+v: got %v", s, err)
+		}
+	}
+}
+
 func TestAMistakenRestrictionStopsOnlyTheRunsThatUseIt(t *testing.T) {
 	w := newWorld(t)
 	for _, line := range []string{"protect = '.git'", "namespaces = true", "isolate = ['signal']", "checkpoint = 'yes'"} {

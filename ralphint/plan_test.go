@@ -156,3 +156,23 @@ func TestAFIFOInTheCheckoutDoesNotStallAPlan(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestManyWorktreesDoNotStopARun(t *testing.T) {
+	w := newWorld(t)
+	addWorktree := func(name, checkout string) {
+		gitDir := w.home + "/main/.git/worktrees/" + name
+		w.write(gitDir+"/commondir", "../..\n")
+		w.write(gitDir+"/gitdir", checkout+"/.git\n")
+		w.write(checkout+"/.git", "gitdir: "+gitDir+"\n")
+	}
+	addWorktree("own", w.root)
+	for i := range core.MaxGrants {
+		addWorktree(strconv.Itoa(i), w.out+"/"+strconv.Itoa(i))
+	}
+	hooks := filepath.Dir(w.write(w.home+"/main/.git/hooks/pre-commit", ""))
+	plan, err := NewPlan(w.sh("true"), Options{ContainmentRoot: w.root, Presets: []Preset{PresetGitAll}})
+	w.must(err)
+	if first := plan.Policy.Restrictions().Protected[0].Path; first != hooks || len(plan.Notices) != 1 {
+		t.Errorf("protects %q first, with the notices %q", first, plan.Notices)
+	}
+}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,5 +22,6 @@ func HiddenSockets(e environ.Env) []string {
 	for _, b := range Bindings {
 		paths = append(paths, b.DaemonPaths(e)...)
 	}
-	return paths
+	// Without a home, some of these are nowhere.
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
 }

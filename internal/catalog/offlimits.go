@@ -35,7 +35,7 @@ var neverInPresets = []Place{
 // them is granted entry by entry instead.
 func OffLimits(e environ.Env) []string {
 	follower := fspath.Follower{}
-	paths := []string{follower.Follow(OwnState.In(e)).Path}
+	paths := []string{follower.Follow(OwnState(e)).Path}
 	for _, dir := range e.SearchPath() {
 		paths = append(paths, follower.Follow(dir).Path)
 	}

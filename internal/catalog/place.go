@@ -7,6 +7,7 @@
 package catalog
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -33,10 +34,20 @@ const (
 	// userCache and userConfig are the XDG ones, except on macOS.
 	userCache  = "${macos.caches:-" + xdgCache + "}"
 	userConfig = "${macos.support:-" + xdgConfig + "}"
-
-	// OwnState is where contain keeps what outlasts a run. No run may write there.
-	OwnState = xdgState + "/contain"
 )
+
+// OwnState returns the path beneath the directory where contain keeps what outlasts
+// a run, or "" if there is no home for it. No run may write there.
+func OwnState(e environ.Env, beneath ...string) string {
+	base := e.Get("XDG_STATE_HOME")
+	if !filepath.IsAbs(base) { // a relative one would lie in the checkout
+		base = xdgState.In(environ.Env{Home: e.Home})
+	}
+	if !filepath.IsAbs(base) {
+		return ""
+	}
+	return filepath.Join(base, "contain", filepath.Join(beneath...))
+}
 
 // In returns the path for a command with the environment e, or "" if the place is nowhere.
 func (p Place) In(e environ.Env) string {

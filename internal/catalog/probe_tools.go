@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -123,7 +124,9 @@ func pnpmDiskStore(e environ.Env) string {
 		if fspath.Within(dir, e.Home) {
 			break
 		}
-		if store := filepath.Join(dir, ".pnpm-store"); fspath.IsDir(store) {
+		// Not a symlink: a run in dir could have planted one.
+		store := filepath.Join(dir, ".pnpm-store")
+		if info, err := os.Lstat(store); err == nil && info.IsDir() {
 			return store
 		}
 	}

@@ -35,15 +35,8 @@ var (
 // has no state directory. No command may be allowed to write there.
 func Dir(home string, getenv func(string) string) string {
 	env := environ.Env{Home: home}
-	// A relative one would give each directory a store of its own.
-	if stateHome := getenv("XDG_STATE_HOME"); filepath.IsAbs(stateHome) {
-		env.Set("XDG_STATE_HOME", stateHome)
-	}
-	state := catalog.OwnState.In(env)
-	if !filepath.IsAbs(state) {
-		return ""
-	}
-	return filepath.Join(state, "checkpoints")
+	env.Set("XDG_STATE_HOME", getenv("XDG_STATE_HOME"))
+	return catalog.OwnState(env, "checkpoints")
 }
 
 // A Request says what to save.

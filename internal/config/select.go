@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
-	"github.com/contain/contain/internal/fspath"
-	"github.com/contain/contain/internal/gitdir"
 	"github.com/contain/contain/internal/plan"
 )
 
@@ -112,40 +109,4 @@ func (f File) selectProvider(run *Run, s Selection) error {
 		run.Config.ProviderPaths = append(run.Config.ProviderPaths, other.write...)
 	}
 	return nil
-}
-
-func (f File) selectProjects(s Selection) (selected []project, err error) {
-	var names []string
-	for _, p := range f.projects {
-		names = append(names, p.name)
-		if p.name == s.Project && s.Project != "" || s.Project == "" && p.covers(s.Root) {
-			selected = append(selected, p)
-		}
-	}
-	if s.Project != "" && selected == nil {
-		return nil, fmt.Errorf("no project %q in the config %q; it has %q", s.Project, f.path, names)
-	}
-	return selected, nil
-}
-
-// covers reports whether a run in root belongs to the project. A symlink in the
-// checkout does not count, or a provider could borrow a nested project's settings.
-func (p project) covers(root string) bool {
-	home, _ := os.UserHomeDir()
-	own := fspath.Follow(fspath.Expand(home, p.root))
-	if !filepath.IsAbs(own.Path) || own.LinkIn(fspath.Resolve(root)) != "" {
-		return false
-	}
-	return fspath.SameFile(own.Path, root) || p.worktrees && isWorktreeOf(own.Path, fspath.Resolve(root))
-}
-
-// isWorktreeOf reports whether root is a linked worktree of the repository at
-// projectRoot, which may be a checkout or a bare repository.
-func isWorktreeOf(projectRoot, root string) bool {
-	worktree, err := gitdir.Find(root)
-	if err != nil || worktree.Kind != gitdir.Worktree {
-		return false
-	}
-	repository, _ := gitdir.Find(projectRoot)
-	return fspath.SameFile(worktree.Common, cmp.Or(repository.Common, projectRoot))
 }

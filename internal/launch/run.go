@@ -99,9 +99,7 @@ func prepare(ctx context.Context, cmd *exec.Cmd, s plan.Settings, hooks Hooks) (
 // setUp carries out the plan.
 func (r *run) setUp(ctx context.Context) error {
 	original := environ.Of(r.cmd)
-	if r.settings.Profile == plan.Dev {
-		plan.RememberDev(original, r.plan.Policy.Root(), ownerOf(r.cmd))
-	}
+	r.settings.Remember(original, r.plan.Policy.Root(), ownerOf(r.cmd))
 	// This may be slow and be interrupted, so it comes before there is anything to clean up.
 	if err := r.saveCheckpoint(ctx, original); err != nil {
 		return err

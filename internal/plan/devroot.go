@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
@@ -16,7 +17,7 @@ import (
 // top level of its git checkout, or dir if there is none or that is too broad.
 //
 // A command can delete its checkout's .git. If that checkout lies in another,
-// the next run would get the outer one, so [RememberDev] leaves a mark that
+// the next run would get the outer one, so [Settings.Remember] leaves a mark that
 // stops the search. The notice says when it has.
 func DevRoot(dir string, e environ.Env) (root, notice string) {
 	start := fspath.Resolve(dir)
@@ -31,7 +32,8 @@ func DevRoot(dir string, e environ.Env) (root, notice string) {
 		if inner == top {
 			break
 		}
-		if mark := innerRootMark(e, inner); !fspath.IsMissing(mark) {
+		mark := innerRootMark(e, inner)
+		if wasRoot := filepath.IsAbs(mark) && !fspath.IsMissing(mark); wasRoot {
 			return inner, fmt.Sprintf("the root is %q, which had a .git of its own in an earlier run; "+
 				"if it now belongs to the checkout above it, delete %q", inner, mark)
 		}
@@ -54,17 +56,21 @@ func usableTopLevel(dir string, e environ.Env) string {
 	return top
 }
 
-// devMarks is the directory of marks. That it exists says that dev has been used.
-func devMarks(e environ.Env) string { return filepath.Join(catalog.OwnState.In(e), "dev") }
+// devMarks is the directory of marks. That it exists says that dev, or its preset cache, has been used.
+func devMarks(e environ.Env) string { return catalog.OwnState(e, "dev") }
 
 func innerRootMark(e environ.Env, root string) string {
 	sum := sha256.Sum256([]byte(root))
 	return filepath.Join(devMarks(e), fmt.Sprintf("root-%x", sum[:16]))
 }
 
-// RememberDev records what later runs must know of a dev run in the resolved
-// root. A home that cannot be written does not stop the run.
-func RememberDev(e environ.Env, root string, owner *fspath.Owner) {
+// Remember records what later runs must know of a run in the resolved root. A
+// home that cannot be written does not stop the run.
+func (s Settings) Remember(e environ.Env, root string, owner *fspath.Owner) {
+	opensEveryCache := s.Profile == Dev || slices.Contains(s.Presets, "cache")
+	if !opensEveryCache {
+		return
+	}
 	_ = fspath.MakeDir(fspath.Resolve(devMarks(e)), owner)
 	if gitdir.TopLevel(root) == root && usableTopLevel(filepath.Dir(root), e) != "" {
 		_ = fspath.MakeFile(fspath.Resolve(innerRootMark(e, root)), owner)

@@ -67,11 +67,11 @@ func (p *planner) presetRequests() (requests []request, err error) {
 }
 
 // worthGranting drops what a profile has no business creating: anything in the
-// checkout, and anything for a tool that is not installed.
+// checkout, anything in a home that is not known, and anything for a tool that is not installed.
 func (p *planner) worthGranting(preset catalog.Preset, requests []request) []request {
 	isInstalled := sync.OnceValue(func() bool { return preset.Installed(p.env) }) // it searches PATH
 	return slices.DeleteFunc(requests, func(r request) bool {
-		if fspath.Within(p.root, r.route.Path) {
+		if fspath.Within(p.root, r.route.Path) || !filepath.IsAbs(r.route.Path) {
 			return true
 		}
 		wouldCreate := r.IfMissing == catalog.CreateDir || r.IfMissing == catalog.CreateFile

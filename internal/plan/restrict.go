@@ -22,7 +22,7 @@ func (p *planner) restrict() error {
 		return err
 	}
 	if canProtect := p.Namespaces.On() || runtime.GOOS != "linux"; canProtect {
-		protected, p.Variables = append(protected, optional...), variables
+		protected, p.Variables = append(protected, p.withinLimit(optional)...), variables
 	}
 	r := core.Restrictions{
 		Namespaces:     p.Namespaces,
@@ -49,6 +49,18 @@ func (p *planner) presetProtections() (protected []core.Protection, variables []
 		}
 	}
 	return protected, variables
+}
+
+// withinLimit keeps the first of the presets' protections, and leaves the rest of
+// a policy's limit to the user's own paths and to sockets.
+func (p *planner) withinLimit(optional []core.Protection) []core.Protection {
+	const limit = core.MaxGrants - 64
+	if len(optional) <= limit {
+		return optional
+	}
+	p.notice("only %d of the %d paths that presets keep read-only fit in a policy, so the command can change %q and the later ones; "+
+		"remove the worktrees that you no longer need", limit, len(optional), optional[limit].Path)
+	return optional[:limit]
 }
 
 // privateTemp is required if its preset was asked for, and used where it works

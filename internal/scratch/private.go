@@ -35,7 +35,7 @@ type PrivateTemp struct {
 // NewPrivateTemp makes the store in contain's own state, or else in /var/tmp, and
 // removes old ones there. It returns nil if neither can hold it.
 func NewPrivateTemp(e environ.Env, p core.Policy, owner *fspath.Owner) *PrivateTemp {
-	for _, base := range []string{filepath.Join(catalog.OwnState.In(e), "tmp"), "/var/tmp"} {
+	for _, base := range []string{catalog.OwnState(e, "tmp"), "/var/tmp"} {
 		base = fspath.Resolve(base)
 		// Beneath /tmp, the overlay would meet itself and give errors to `find /tmp`.
 		usable := filepath.IsAbs(base) && !p.Covers(base) && !fspath.Within(fspath.Resolve("/tmp"), base)

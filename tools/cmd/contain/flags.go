@@ -73,9 +73,13 @@ func (f *policyFlags) options(args []string) (ralphint.Options, error) {
 }
 
 // defaultRoot is the git top level if a run there would have the dev profile,
-// and otherwise the current directory.
+// and otherwise the current directory. A project whose root is the current
+// directory keeps it, because its settings would not apply to the top level.
 func (f *policyFlags) defaultRoot(cwd string, file ralphint.Config, selection ralphint.Selection) string {
 	top, warning := plan.DevRoot(cwd, environ.Own())
+	if top != cwd && isProjectRoot(cwd, file) {
+		return cwd
+	}
 	selection.Root = top
 	atTop, _ := file.Options(selection) // an error shows again for the root that is chosen
 	if cmp.Or(ralphint.Profile(f.profile), atTop.Profile) != ralphint.ProfileDev {
@@ -85,6 +89,12 @@ func (f *policyFlags) defaultRoot(cwd string, file ralphint.Config, selection ra
 		notice(warning)
 	}
 	return top
+}
+
+// isProjectRoot counts a mistake in the settings for dir too, so that it is reported.
+func isProjectRoot(dir string, file ralphint.Config) bool {
+	o, err := file.Options(ralphint.Selection{Root: dir})
+	return err != nil || o.Scope.ProjectID != ""
 }
 
 // addTo returns o with the flags, which add to its lists and replace its other settings.
