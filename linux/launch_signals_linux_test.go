@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strconv"
 	"sync/atomic"
 	"syscall"
@@ -35,6 +36,7 @@ func launchTime(t *testing.T, s site, m mode) time.Duration {
 
 // The command waits for input that never comes, so only the signal can end it.
 func TestNoSignalIsLostDuringALaunch(t *testing.T) {
+	unignoreInterrupts()
 	for _, m := range []mode{guarded, unguarded, hosted, supervised, watched, layered, layeredHost} {
 		t.Run(string(m), func(t *testing.T) {
 			s := newSite(t)
@@ -222,4 +224,14 @@ func actAsSupervisor(args []string) {
 		o.OnRefusal = func(core.Refusal) {}
 	}
 	Exit(must(Supervise(must(core.NewPolicy(args[1])), exec.Command(args[2], args[3:]...), o)))
+}
+
+// unignoreInterrupts undoes nohup or a shell's &, whose ignored signals every
+// child would inherit. One that is caught here has its default effect there.
+func unignoreInterrupts() {
+	for _, sig := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
+	}
 }

@@ -28,6 +28,7 @@ func askAfter() {
 }
 
 func TestAfterARunTheProgramCanPrintAskAndBeInterrupted(t *testing.T) {
+	unignoreInterrupts()
 	for name, script := range map[string]string{
 		"a command that exits":                "sleep 0.1",
 		"one that dies with the terminal raw": "stty raw; sleep 0.1; kill -KILL $$",

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,6 +56,7 @@ func launchWays() map[string][]string {
 }
 
 func TestNoSignalIsLostAndNoScratchLeftDuringALaunch(t *testing.T) {
+	unignoreInterrupts()
 	const workers = 4
 	launches := 2000
 	if testing.Short() {
@@ -178,5 +180,15 @@ func TestThePythonExample(t *testing.T) {
 	_, outsideErr := os.Stat(l.out + "/new")
 	if insideErr != nil || outsideErr == nil {
 		t.Errorf("inside: %v; outside: %v", insideErr, outsideErr)
+	}
+}
+
+// unignoreInterrupts undoes nohup or a shell's &, whose ignored signals every
+// child would inherit. One that is caught here has its default effect there.
+func unignoreInterrupts() {
+	for _, sig := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
 	}
 }
