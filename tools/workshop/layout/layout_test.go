@@ -1,4 +1,5 @@
-// Package layout checks that imports between the modules point down only.
+// Package layout checks that imports between the modules point down only, and
+// that the links in the manual lead somewhere.
 package layout
 
 import (
