@@ -9,10 +9,9 @@ import (
 	"github.com/contain/contain/internal/fspath"
 )
 
-const (
-	codexHome       Place = "${CODEX_HOME:-~/.codex}"
-	codexExecServer       = "CODEX_EXEC_SERVER_URL"
-)
+const codexHome Place = "${CODEX_HOME:-~/.codex}"
+
+const codexExecServer = "CODEX_EXEC_SERVER_URL"
 
 var codexDaemons = []Place{perUser("/tmp/codex-daemon-"), codexHome + "/app-server-control"}
 
