@@ -86,7 +86,7 @@ func (a *Advisor) narrowest(r core.Refusal) Fix {
 		return Fix{Note: "this is a setting of the kernel or a process; a program's own sandbox writes these"}
 	case a.layout.RiskOf(r.Path) == catalog.ServesDaemon:
 		return Fix{Note: string(catalog.ServesDaemon) + "; run the program without its daemon"}
-	case a.isProtected(r.Path):
+	case isProtected(a.policy.Restrictions().Protected, r.Path):
 		return Fix{Note: "the path is protected; make this change outside contain"}
 	case a.topLevel != "" && fspath.Within(a.topLevel, r.Path) && !a.policy.Covers(r.Path):
 		return Fix{Root: a.topLevel, Note: "the root is only a subdirectory of this checkout"}
@@ -114,10 +114,6 @@ func (a *Advisor) narrowest(r core.Refusal) Fix {
 
 func changesName(op core.Op) bool {
 	return slices.Contains([]core.Op{core.OpCreate, core.OpMkdir, core.OpRemove, core.OpRename, core.OpLink}, op)
-}
-
-func (a *Advisor) isProtected(path string) bool {
-	return slices.ContainsFunc(a.policy.Restrictions().Protected, func(p core.Protection) bool { return fspath.Within(p.Path, path) })
 }
 
 // fixName handles a change to a name, which belongs to its directory.

@@ -10,19 +10,33 @@ import (
 
 // A store is a resolved path that a preset would grant.
 type store struct {
-	preset catalog.Preset
-	path   string
+	preset    catalog.Preset
+	path      string
+	protected []core.Protection // what the preset would keep read-only
+}
+
+// opens reports whether the store's preset would let a command change path.
+func (s store) opens(path string) bool {
+	return fspath.Within(s.path, path) && !isProtected(s.protected, path)
+}
+
+func isProtected(protected []core.Protection, path string) bool {
+	return slices.ContainsFunc(protected, func(p core.Protection) bool { return fspath.Within(p.Path, path) })
 }
 
 // ungrantedStores lists, in the catalogue's order, what each preset would add to p.
 func ungrantedStores(site catalog.Site, p core.Policy) (stores []store) {
 	for _, preset := range catalog.Presets {
 		needs, _ := preset.Needs(site) // a preset that would be refused is no fix
+		var protected []core.Protection
+		if preset.Protects != nil {
+			protected, _ = preset.Protects(site)
+		}
 		for _, need := range needs {
 			path := fspath.Resolve(need.Path)
 			isSkipped := need.IfMissing == catalog.Skip && fspath.IsMissing(path)
 			if !p.Covers(path) && !isSkipped {
-				stores = append(stores, store{preset: preset, path: path})
+				stores = append(stores, store{preset: preset, path: path, protected: protected})
 			}
 		}
 	}
@@ -37,7 +51,7 @@ func (a *Advisor) presetFor(r core.Refusal) string {
 			return s.preset.Name
 		}
 		// A directory that all programs share is a wider grant than one program needs.
-		if fspath.Within(s.path, r.Path) && len(s.path) > len(holder.path) && !a.layout.IsShared(s.path) {
+		if s.opens(r.Path) && len(s.path) > len(holder.path) && !a.layout.IsShared(s.path) {
 			holder = s
 		}
 	}
