@@ -113,7 +113,7 @@ func TestLayerFallsBackOrRefuses(t *testing.T) {
 		{"no mounts", "Start", "allow namespaces and mounts"},
 		{"no mounts", "Supervise", "allow namespaces and mounts"},
 		{"nothing read-only", "Supervise", "allow namespaces and mounts"},
-		{"no joining", "Supervise", "blocks setns"},
+		{"no joining", "Supervise", "setns is refused, as inside another contain run"},
 		{"none", "Start without the hook", "call MaybeRunHelper"},
 	} {
 		t.Run(c.obstacle+", "+c.launch, func(t *testing.T) {

@@ -62,7 +62,7 @@ func Build(p core.Policy, builder []string) (*Layer, error) {
 		return nil, err
 	}
 	if !canJoin() {
-		return nil, errors.New("a seccomp profile blocks setns; allow it")
+		return nil, errors.New("cannot join namespaces: setns is refused, as " + insideAnother)
 	}
 	l := &Layer{Privileged: privileged}
 	var planned plan
