@@ -7,6 +7,7 @@ package plan
 
 import (
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/contain/contain/core"
@@ -115,8 +116,11 @@ func (p *planner) checkHome() error {
 	if !fspath.IsDir(p.root) || p.home == "" || !fspath.Within(p.root, p.home) {
 		return nil
 	}
-	return fmt.Errorf("%w: %q would open the home directory (HOME is %q); use one project's directory, "+
-		"and if this HOME is the agent's own, put it beside the checkout", core.ErrRootTooBroad, p.root, p.env.Home)
+	advice := "use one project's directory as the root"
+	if own, _ := os.UserHomeDir(); own != p.env.Home || p.root != p.home {
+		advice += ", and if this HOME is the agent's own, put it beside the checkout"
+	}
+	return fmt.Errorf("%w: %q would open the home directory (HOME is %q); %s", core.ErrRootTooBroad, p.root, p.env.Home, advice)
 }
 
 func (p *planner) acceptGaps() (err error) {

@@ -57,7 +57,7 @@ func ForPlan(path string, plan ralphint.Plan, support core.Support, e environ.En
 		return a.allowed(inPrivateTemp)
 	}
 	if i >= 0 {
-		return a.allowed(fmt.Sprintf("%s is granted (%s)", term.Quote(grants[i].Path), grants[i].Reason))
+		return a.allowed(fmt.Sprintf("%s is granted; %s", term.Quote(grants[i].Path), grants[i].Reason))
 	}
 	return a.refused(isOutside, advice.New(e, plan.Policy).Fix(changeOf(path)), plan.Policy.Root(), "")
 }
