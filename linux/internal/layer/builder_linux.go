@@ -7,10 +7,7 @@ package layer
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"os"
-	"runtime"
 	"slices"
 	"syscall"
 
@@ -36,23 +33,51 @@ const (
 
 const handleCount = 4
 
-var errNoReply = errors.New("the helper ended without building them; use a helper of this release")
+var (
+	errNoReply = errors.New("the helper ended without building them; use a helper of this release")
+	errKilled  = errors.New("the process that builds them was killed; try again")
+)
 
-// buildInProcess plans while the builder is starting up.
-func buildInProcess(builder []string, makePlan func() (plan, error)) (result, error) {
+// buildInProcess starts the builder again if a signal ends it. One that is sent to
+// the process group also reaches a builder that has not yet left the group.
+func buildInProcess(builder []string, makePlan func() (plan, error)) (built result, err error) {
+	const attempts = 3
+	for range attempts {
+		built, err = askBuilder(builder, makePlan)
+		if !errors.Is(err, errKilled) {
+			break
+		}
+	}
+	return built, err
+}
+
+// askBuilder plans while the builder is starting up.
+func askBuilder(builder []string, makePlan func() (plan, error)) (result, error) {
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return result{}, os.NewSyscallError("socketpair", err)
 	}
 	socket := ends[0]
-	defer unix.Close(socket)
 	pid, err := startBuilder(builder, ends[1])
 	_ = unix.Close(ends[1])
 	if err != nil {
+		_ = unix.Close(socket)
 		return result{}, refusedUserNamespace(err)
 	}
-	defer func() { go reap(pid) }() // the command need not wait for its exit
+	built, err := exchange(socket, makePlan)
+	_ = unix.Close(socket)
+	if !errors.Is(err, errNoReply) {
+		go reap(pid) // the command need not wait for its exit
+		return built, err
+	}
+	status := reap(pid)
+	if status.Signaled() {
+		return result{}, errKilled
+	}
+	return result{}, err
+}
 
+func exchange(socket int, makePlan func() (plan, error)) (result, error) {
 	planned, err := makePlan()
 	if err != nil {
 		return result{}, err
@@ -82,10 +107,11 @@ func startBuilder(builder []string, socket int) (pid int, err error) {
 	})
 }
 
-func reap(pid int) {
+func reap(pid int) (status unix.WaitStatus) {
 	for {
-		if _, err := unix.Wait4(pid, nil, 0, nil); !errors.Is(err, unix.EINTR) {
-			return
+		_, err := unix.Wait4(pid, &status, 0, nil)
+		if !errors.Is(err, unix.EINTR) {
+			return status
 		}
 	}
 }
@@ -128,42 +154,4 @@ func receiveReply(socket int) (result, error) {
 		return result{}, errNoReply
 	}
 	return result{handles: handles{userNamespace: fds[0], mountNamespace: fds[1], root: fds[2], dir: fds[3]}, noTemp: reported}, nil
-}
-
-// RunBuilder is the builder's main function. It returns only if this process was
-// not started as one.
-func RunBuilder() error {
-	if _, err := unix.Getsockname(builderSocket); err != nil {
-		return fmt.Errorf("descriptor %d is no socket", builderSocket)
-	}
-	runtime.LockOSThread()
-	socket := os.NewFile(builderSocket, "socket")
-	defer socket.Close() // this also keeps the collector from closing it
-	built, err := buildRequested(socket)
-	if err != nil {
-		_ = unix.Sendmsg(builderSocket, append([]byte{replyFailed}, err.Error()...), nil, nil, unix.MSG_NOSIGNAL)
-		syscall.Exit(1)
-	}
-	reply := []byte{replyBuilt}
-	if built.noTemp != nil {
-		reply = append(reply, built.noTemp.Error()...)
-	}
-	rights := unix.UnixRights(built.userNamespace, built.mountNamespace, built.root, built.dir)
-	_ = unix.Sendmsg(builderSocket, reply, rights, nil, unix.MSG_NOSIGNAL)
-	syscall.Exit(0) // os.Exit would run the hooks of a program built for coverage or races
-	return nil
-}
-
-func buildRequested(socket io.Reader) (result, error) {
-	encoded, err := io.ReadAll(socket)
-	planned, ok := decode(string(encoded))
-	if err != nil || !ok {
-		return result{}, errors.New("the helper does not understand the plan; use a helper of this release")
-	}
-	built, err := planned.build()
-	if err != nil {
-		return result{}, err
-	}
-	built.userNamespace, err = unix.Open("/proc/self/ns/user", unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	return built, os.NewSyscallError("open", err)
 }

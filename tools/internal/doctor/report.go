@@ -33,6 +33,7 @@ type Report struct {
 	HardLinkCount int      `json:"hard_link_count"`
 	Warnings      []string `json:"warnings,omitempty"`
 
+	command    string // the one that the flags stand for, if not contain run
 	scanned    bool
 	run        core.Support // what the run that the flags describe would get
 	namespaces bool         // whether it asks for them
@@ -111,7 +112,7 @@ func (r Report) Print(w io.Writer, colour term.Palette) error {
 		row("warning", colour.Warn(term.Escape(warning)))
 	}
 	if r.Contained && r.Refusal == "" && r.Failure == "" {
-		out.WriteString("\n" + colour.Good("contain run works here.") + "\n")
+		out.WriteString("\n" + colour.Good(cmp.Or(r.command, "contain run")+" works here.") + "\n")
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

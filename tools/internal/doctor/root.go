@@ -24,6 +24,9 @@ func (r *Report) ExamineRoot(o ralphint.Options, progress func(files int)) {
 		return
 	}
 	r.Root, r.Warnings = plan.Policy.Root(), append(r.Warnings, plan.Notices...)
+	if o.Profile == ralphint.ProfileDev {
+		r.command = "contain dev"
+	}
 	var unavailable error
 	r.run, unavailable = plan.Probe()
 	r.namespaces, r.GuardCause = plan.Policy.Restrictions().Namespaces.On(), r.run.GuardCause
