@@ -100,7 +100,7 @@ var (
 	cline = cli{
 		name:  "cline",
 		setUp: []string{"auth", "-p", "openai-compatible", "-k", "dummy", "-m", "mock", "-b", "$URL/v1"},
-		args:  []string{prompt},
+		args:  []string{"--act", prompt}, // its default mode goes on until the model calls a tool to end it
 		tool:  "run_commands", argument: "commands",
 	}
 )

@@ -151,8 +151,7 @@ func (t *terminal) typePrompt() string {
 // finishTurn submits the prompt, waits for the model's answer, and quits.
 func (t *terminal) finishTurn(contained bool) {
 	t.Helper()
-	before := t.model.replies.Load()
-	t.press(func() bool { return t.model.replies.Load() > before }, "Enter")
+	t.press(t.task.started.Load, "Enter")
 	t.await("the model's answer", func() bool { return t.task.finished.Load() && t.shows(finalAnswer) })
 	t.wantWrites(t, contained)
 	t.quit()
