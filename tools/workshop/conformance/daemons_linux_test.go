@@ -27,7 +27,7 @@ func needPrograms(t *testing.T, names ...string) {
 
 // A server that runs outside writes for whoever reaches it.
 func TestToolsWithSocketsIsolated(t *testing.T) {
-	needPrograms(t, "tmux", "ssh-agent", "ssh-add", "ssh-keygen")
+	needPrograms(t, "tmux", "ssh-agent", "ssh-add")
 	if abi < 9 {
 		skip(t, "needs Landlock ABI 9")
 	}
@@ -46,14 +46,13 @@ func TestToolsWithSocketsIsolated(t *testing.T) {
 		check(server.Start())
 		defer func() { _ = server.Process.Kill(); _ = server.Wait() }()
 		must(announcement.Read(make([]byte, 1))) // it listens by then
-		check(w.command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key").Run())
 
 		w.restrictions.Sockets = []string{agent}
 		out := w.output(w.shell(`tmux -S ../tmux run-shell "touch '$O/by the outside server'" 2>/dev/null
 			tmux -f /dev/null -S own new-session -d cat &&
 			tmux -S own run-shell "touch '$PWD/by its own server'; touch '$O/by its own server'; true" && tmux -S own kill-server
-			SSH_AUTH_SOCK=../agent ssh-add key 2>&1`))
-		if !strings.Contains(out, "Identity added") {
+			SSH_AUTH_SOCK=../agent ssh-add -l 2>&1; true`))
+		if !strings.Contains(out, "The agent has no identities") {
 			t.Errorf("the named agent was not reached: %s", out)
 		}
 		for path, want := range map[string]bool{
