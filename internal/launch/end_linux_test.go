@@ -140,7 +140,7 @@ func TestWaitReturnsThoughAStrangerHoldsThePipe(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		wait := must(Start(ctx, cmd, w.settings, w.hooks))
 		out.awaitReady(t)
-		pid, _, _ := strings.Cut(out.text.String(), " ")
+		pid, _, _ := strings.Cut(out.untilReady, " ")
 		held := must(os.OpenFile("/proc/"+pid+"/fd/1", os.O_WRONLY, 0))
 		defer held.Close()
 		cancel()

@@ -106,6 +106,8 @@ func expectLine(t *testing.T, r *bufio.Reader, want string) {
 type output struct {
 	text  strings.Builder
 	ready chan struct{} // closed once the command has printed "ready"
+
+	untilReady string // the text at that moment, which is safe to read while the command runs
 }
 
 func newOutput() *output { return &output{ready: make(chan struct{})} }
@@ -114,6 +116,7 @@ func (o *output) Write(p []byte) (int, error) {
 	wasReady := strings.Contains(o.text.String(), "ready\n")
 	o.text.Write(p)
 	if !wasReady && strings.Contains(o.text.String(), "ready\n") {
+		o.untilReady = o.text.String()
 		close(o.ready)
 	}
 	return len(p), nil
