@@ -27,7 +27,7 @@ type runFlags struct {
 	events         string
 	timeout, grace time.Duration
 	endSurvivors   bool
-	checkpoint     string
+	checkpoint     modeSwitch
 
 	isOwnShell bool // dev was given no command, and starts the user's shell
 }
@@ -39,9 +39,27 @@ func addRunFlags(flags *pflag.FlagSet) *runFlags {
 	flags.DurationVar(&f.timeout, "timeout", 0, "end all the run's processes after this `DURATION`, such as 10m, and exit with 124")
 	flags.DurationVar(&f.grace, "grace", 0, "when ending processes, wait this `DURATION` between SIGTERM and SIGKILL (default 5s)")
 	flags.BoolVar(&f.endSurvivors, "end-survivors", false, "when the command exits, end what it left running; on in dev, unless =false")
-	flags.StringVar(&f.checkpoint, "checkpoint", "", "save the checkout first, for contain undo; the `MODE` is auto in dev")
-	flags.Lookup("checkpoint").NoOptDefVal = string(core.ModeRequire)
+	flags.Var(&f.checkpoint, "checkpoint", "save the checkout first, for contain undo; =auto, as in dev, goes on if it cannot, and =off saves nothing")
+	flags.Lookup("checkpoint").NoOptDefVal = "true"
 	return f
+}
+
+// A modeSwitch is a switch that also takes =off, =auto and =require.
+type modeSwitch core.Mode
+
+func (m *modeSwitch) String() string { return string(*m) }
+func (m *modeSwitch) Type() string   { return "bool" } // so that the help shows no value after it
+
+func (m *modeSwitch) Set(value string) error {
+	switch value {
+	case "true":
+		*m = modeSwitch(core.ModeRequire)
+	case "false":
+		*m = modeSwitch(core.ModeOff)
+	default:
+		*m = modeSwitch(value) // the plan checks it
+	}
+	return nil
 }
 
 func defineRun(flags *pflag.FlagSet) func([]string) error { return addRunFlags(flags).run }
