@@ -37,6 +37,8 @@ func (c undoCase) try(w world) {
 	}
 }
 
+const twoStashes = "echo x >b; git stash -q; echo y >b; git stash -q"
+
 var undoCases = []undoCase{
 	{
 		name: "later edits stay", run: "echo run >b; echo run >notes; echo run >new; rm .env", later: "echo me >b; echo me >>new; echo me >.env; echo me >src/a",
@@ -64,6 +66,19 @@ var undoCases = []undoCase{
 	{
 		name: "packed refs come and go", setup: "git branch a; git pack-refs --all", run: "git branch -D a; git branch a/b; git tag -am t t; git pack-refs --all", later: "git tag mine",
 		check: "git for-each-ref --format='%(refname:short)'", want: "a\nmain\nmine",
+	},
+	{
+		name: "a named ref comes back with its objects", setup: "git branch topic $(git commit-tree -m topic HEAD^{tree})",
+		run: "git branch -D topic; git gc -q --prune=now", paths: []string{".git/refs/heads/topic"}, check: "git log --format=%s topic", want: "topic",
+	},
+	{
+		name: "a named index comes back with its objects", setup: "git add notes",
+		run: "git reset -q; git gc -q --prune=now", paths: []string{".git/index"}, check: "git show :notes", want: "draft",
+	},
+	{name: "a later gc does not lose a dropped stash", setup: twoStashes, run: "git stash drop stash@{1}", later: "git gc -q --prune=now", check: "git show stash@{1}:b", want: "x"},
+	{
+		name: "a dropped stash is named if there is a later one", setup: twoStashes, run: "git stash drop stash@{1}", later: "echo z >b; git stash -q",
+		left: ".git/refs/stash", check: "git show stash@{0}:b stash@{1}:b", want: "z\ny",
 	},
 	{name: "a lock that the run left", run: "git commit -qm x --allow-empty; touch .git/index.lock .git/refs/heads/main.lock", later: "git tag mine", check: "git add notes; git log --format=%s", want: "two\none"},
 	{name: "a new repository that is in use stays", run: "git init -q new", later: "git -C new commit -q --allow-empty -m me", left: "new/.git", check: "git -C new log --format=%s", want: "me"},

@@ -38,7 +38,12 @@ var worktreeCases = []undoCase{
 		check: branchTips, want: "main:two mine:two old:one other:sibling",
 	},
 	{name: "packed-refs is garbled", setup: "git pack-refs --all", run: "echo junk >$O/../root/.git/packed-refs", check: branchTips, want: "main:two mine:two old:one other:two"},
-	{name: "the stash is cleared", setup: "echo x >b; git stash -q; echo y >b; git stash -q", run: "git stash clear", check: "git stash list | wc -l | xargs", want: "2"},
+	{name: "the stash is cleared", setup: twoStashes, run: "git stash clear", check: "git stash list | wc -l | xargs", want: "2"},
+	{name: "a dropped stash is named", setup: twoStashes, run: "git stash drop stash@{1}", left: "$O/../root/.git/refs/stash", check: "git show stash:b", want: "y"},
+	{
+		name: "the named stash goes back with its list", setup: twoStashes, run: "git stash drop", paths: []string{"$O/../root/.git/refs/stash"},
+		check: "git show stash@{0}:b stash@{1}:b", want: "y\nx",
+	},
 	{
 		name: "a sibling finishes its merge", setup: "cd $O/other; git rev-parse HEAD~ >$(git rev-parse --git-path MERGE_HEAD)", run: "git -C $O/other commit -qm merge",
 		left: "refs/heads/other", check: "ls $O/../root/.git/worktrees/other | grep -c MERGE_HEAD || true", want: "0",

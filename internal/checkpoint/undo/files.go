@@ -25,6 +25,8 @@ func (p *planner) children(in *repo, dir spot) (nodes []*node, emptied bool) {
 		}
 		if n != nil {
 			nodes = append(nodes, n)
+		} else if in != nil && at.path == in.Path+stashLog && p.isSelected(at.path) {
+			p.leaveDroppedStashes(in, at)
 		}
 		stays := at.now.Exists() && (n == nil || n.want.Exists())
 		emptied = emptied && !stays
@@ -34,7 +36,7 @@ func (p *planner) children(in *repo, dir spot) (nodes []*node, emptied bool) {
 
 // visit plans one entry and all below it. It returns nil if it all stays.
 func (p *planner) visit(in *repo, at spot) *node {
-	isCovered := p.isSelected(at.path) || p.isOnTheWay(at.path)
+	isCovered := p.isSelected(at.path) || in.needsObjects(at.path) || p.isOnTheWay(at.path)
 	isUntouched := snapshot.Identical(at.before, at.after) && !p.refills(in, at.path)
 	if !isCovered || isUntouched || snapshot.Identical(at.before, at.now) {
 		return nil
@@ -127,7 +129,7 @@ func (p *planner) replacement(in *repo, at spot) *node {
 	if at.before.IsDir() || at.now.IsDir() {
 		n.children, emptied = p.inside(in, at)
 	}
-	isSelected := p.isSelected(at.path)
+	isSelected := p.isSelected(at.path) || in.needsObjects(at.path)
 	mustStay := at.now.IsDir() && (!emptied || !isSelected)
 	if mustStay && at.before.Exists() {
 		p.leave(in, at.path, "a directory that is not empty is in its place")

@@ -17,7 +17,7 @@ type repo struct {
 	*gitstate.Repo
 	top     spot
 	mending bool
-	// rewinds is set if a ref or the index goes back, to objects that a later
+	// rewinds is set if a ref, a log or the index goes back, to objects that a
 	// "git gc" may have removed.
 	rewinds bool
 	// lostRefs has the directories whose packed refs or tables are put back whole.
@@ -35,8 +35,10 @@ func (in *repo) at(r *snapshot.Reader, path string) spot {
 	}
 }
 
+// needsObjects reports whether path holds history that is put back if it is
+// missing, even if the user named only the ref or the index that needs it.
 func (in *repo) needsObjects(path string) bool {
-	return in.mending && in.rewinds && in.Role(path) == gitstate.Objects
+	return in != nil && in.mending && in.rewinds && in.Role(path) == gitstate.Objects
 }
 
 // comesOrGoes reports whether the undo makes or removes the whole repository.
@@ -75,12 +77,14 @@ func (p *planner) inside(outer *repo, at spot) (nodes []*node, emptied bool) {
 		p.leave(outer, at.path, "it keeps its refs in another format now")
 		return nil, false
 	}
+	p.selectLogs(in)
 	if !isNew {
 		p.refs(in)
 	}
 	own := in.at(p.reader, in.OwnDir)
-	rewindsIndex := in.OwnDir != "" && !p.sameIndex(own.path, own.before, own.after) && !p.sameIndex(own.path, own.before, own.now)
-	in.rewinds = in.rewinds || rewindsIndex
+	coversIndex := in.OwnDir != "" && p.isSelected(own.path+"/index")
+	rewindsIndex := coversIndex && !p.sameIndex(own.path, own.before, own.after) && !p.sameIndex(own.path, own.before, own.now)
+	in.rewinds = in.rewinds || rewindsIndex || p.cutLogs(in.at(p.reader, in.Path+"/logs"))
 
 	linesBefore := len(p.plan.Steps)
 	nodes, emptied = p.children(in, at)
