@@ -19,6 +19,8 @@ type UndoRequest struct {
 	Run *store.Record
 	// Paths, if there are any, limit the undo to them. They are absolute.
 	Paths []string
+	// Force also puts back the files that have changed again since the run.
+	Force bool
 	// DryRun makes the plan without writing anything, even to the store.
 	DryRun bool
 	// Confirm gets the plan, and reports whether to carry it out.
@@ -30,6 +32,8 @@ type Outcome struct {
 	// ID names the checkpoint that was taken first. It is "" if nothing was done.
 	ID       string
 	Failures []undo.Failure
+	// Left is what the plan that was carried out left alone.
+	Left []undo.Left
 }
 
 // Undo puts back what a run changed. It first takes a checkpoint, under which
@@ -41,7 +45,7 @@ func (h *History) Undo(ctx context.Context, request UndoRequest) (Outcome, error
 		if err != nil {
 			return Outcome{}, err
 		}
-		plan, err := undo.Make(h.store.Reader, h.undoRequest(run, request.Paths, now))
+		plan, err := undo.Make(h.store.Reader, h.undoRequest(request, now))
 		if err == nil {
 			request.Confirm(plan)
 		}
@@ -60,7 +64,8 @@ func (h *History) Undo(ctx context.Context, request UndoRequest) (Outcome, error
 	if err != nil {
 		return Outcome{}, fmt.Errorf("run %s is no longer kept: %w", request.Run.ID, err)
 	}
-	asked, plan, err := h.saveAndPlan(ctx, run, request.Paths)
+	request.Run = run
+	shown, plan, err := h.saveAndPlan(ctx, request)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -69,29 +74,33 @@ func (h *History) Undo(ctx context.Context, request UndoRequest) (Outcome, error
 	}
 	if !run.HasEnd() {
 		run.CutShort = true
-		_, err = h.endWith(run, asked.After)
+		_, err = h.endWith(run, shown.After)
 		if err != nil {
 			return Outcome{}, h.explain(err)
 		}
 	}
-	return h.carryOut(ctx, run, request.Paths)
+	return h.carryOut(ctx, request)
 }
 
-func (h *History) saveAndPlan(ctx context.Context, run *store.Record, paths []string) (undo.Request, *undo.Plan, error) {
-	o := h.comparison(run)
+func (h *History) saveAndPlan(ctx context.Context, asked UndoRequest) (undo.Request, *undo.Plan, error) {
+	o := h.comparison(asked.Run)
 	o.Earlier = append(o.Earlier, h.lastScan...)
 	now, err := h.keep(ctx, "saving a checkpoint", o)
 	if err != nil {
 		return undo.Request{}, nil, fmt.Errorf("nothing was undone: %w", h.explain(err))
 	}
 	h.lastScan = []snapshot.Entry{now}
-	request := h.undoRequest(run, paths, now)
+	request := h.undoRequest(asked, now)
 	plan, err := undo.Make(h.store.Reader, request)
 	return request, plan, err
 }
 
-func (h *History) undoRequest(run *store.Record, paths []string, now snapshot.Entry) undo.Request {
-	request := undo.Request{Scope: scopeOf(run), RunID: run.ID, Before: snapshot.Top(run.Before), After: now, Now: now, Paths: paths}
+func (h *History) undoRequest(asked UndoRequest, now snapshot.Entry) undo.Request {
+	run := asked.Run
+	request := undo.Request{
+		Scope: scopeOf(run), RunID: run.ID, Paths: asked.Paths, Force: asked.Force,
+		Before: snapshot.Top(run.Before), After: now, Now: now,
+	}
 	if run.HasEnd() {
 		request.After = snapshot.Top(run.After)
 	}
@@ -115,10 +124,11 @@ func (h *History) undoRequest(run *store.Record, paths []string, now snapshot.En
 }
 
 // carryOut plans anew, since the user may have worked on while being asked.
-func (h *History) carryOut(ctx context.Context, run *store.Record, paths []string) (Outcome, error) {
+func (h *History) carryOut(ctx context.Context, asked UndoRequest) (Outcome, error) {
+	run := asked.Run
 	h.endAbandoned(ctx, string(run.Root))
 	started := time.Now().UTC()
-	request, plan, err := h.saveAndPlan(ctx, run, paths)
+	request, plan, err := h.saveAndPlan(ctx, asked)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -126,7 +136,7 @@ func (h *History) carryOut(ctx context.Context, run *store.Record, paths []strin
 		ID: newID(), Root: run.Root, GitDir: run.GitDir, CommonDir: run.CommonDir, RunsLater: run.RunsLater,
 		Command: []store.Text{"contain", "undo", store.Text(run.ID)},
 		Started: started, Before: request.Now.Hash,
-		Undoes: run.ID, Rebuilds: request.Rebuilding, Partial: len(paths) > 0,
+		Undoes: run.ID, Rebuilds: request.Rebuilding, Partial: len(asked.Paths) > 0,
 	}
 	claim, err := h.add(record)
 	if err != nil {
@@ -136,7 +146,7 @@ func (h *History) carryOut(ctx context.Context, run *store.Record, paths []strin
 
 	var done atomic.Int64
 	stop := h.report(func() string { return fmt.Sprintf("undoing: %d files so far", done.Load()) })
-	outcome := Outcome{ID: record.ID, Failures: plan.Apply(ctx, &done)}
+	outcome := Outcome{ID: record.ID, Failures: plan.Apply(ctx, &done), Left: plan.Left}
 	stop()
 	if ctx.Err() != nil {
 		return outcome, context.Cause(ctx)

@@ -4,15 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
+	"syscall"
 
 	"github.com/contain/contain/internal/checkpoint/gitfile"
 	"github.com/contain/contain/internal/checkpoint/store"
 	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/scratch"
 	"github.com/contain/contain/internal/term"
 )
 
 var errNoHome = errors.New("there is no home directory to keep checkpoints in; set HOME or XDG_STATE_HOME")
+
+// ErrInsideRun means that the store is out of reach because this process is contained.
+var ErrInsideRun = errors.New("this is inside another run, which keeps the checkpoints out of reach; leave contain first")
 
 // A user is whose store it is, and how to tell them of slow work.
 type user struct {
@@ -43,6 +49,10 @@ func (u user) connect(ctx context.Context, open func(context.Context, string) (*
 func (u user) explain(err error) error {
 	if errors.Is(err, errNoHome) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
+	}
+	isRefused := errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+	if isRefused && u.getenv(scratch.RootVariable) != "" {
+		return ErrInsideRun
 	}
 	return fmt.Errorf("the store in %s cannot be written: %w; mend that, or set XDG_STATE_HOME to a directory of yours that has room", term.Quote(u.dir()), err)
 }

@@ -56,10 +56,18 @@ func (p *planner) visit(in *repo, at spot) *node {
 		return nil
 	}
 	if !p.isRunsDoing(in, at) {
-		if p.runChanged(at) {
-			p.leave(in, at.path, changedLater)
+		if !p.runChanged(at) || in.isBookkeeping(at.path) {
+			return nil
 		}
-		return nil
+		// Force never takes the files that were put in a directory later.
+		forcible := !isDirectory(at.now)
+		if !forcible || !p.Force {
+			p.plan.Left = append(p.plan.Left, Left{Path: at.path, Why: changedLater, Forcible: forcible})
+			return nil
+		}
+		if at.before.IsDir() {
+			at.after = at.now // the directory comes back whole
+		}
 	}
 	isOldSocket := at.before.Type == nofollow.Special && at.before.Unsaved == snapshot.Saved
 	if isOldSocket {

@@ -21,6 +21,8 @@ type Request struct {
 	Before, After, Now snapshot.Entry
 	// Paths, if there are any, limit the undo to them. They are absolute.
 	Paths []string
+	// Force puts back a file that the run changed even if it has changed since.
+	Force bool
 	// Resuming is set if the last undo of this run did not finish. What that
 	// left half done must not be taken for somebody's later change.
 	Resuming bool
@@ -52,6 +54,8 @@ type Left struct {
 	Path string
 	Ref  change.Ref
 	Why  string
+	// Forcible is set if [Request.Force] would put it back.
+	Forcible bool
 }
 
 // The reasons for leaving something alone.

@@ -3,17 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/contain/contain/internal/checkpoint"
 	"github.com/contain/contain/internal/checkpoint/store"
 	"github.com/contain/contain/internal/checkpoint/undo"
 	"github.com/contain/contain/internal/fspath"
-	"github.com/contain/contain/internal/scratch"
 	"github.com/contain/contain/internal/term"
 	"github.com/spf13/pflag"
 )
@@ -21,12 +18,14 @@ import (
 const undoExamples = `  contain undo
   contain undo --dry-run
   contain undo -- src/main.go .env
+  contain undo --force -- src/main.go
   contain undo --yes 3f9a1c07
 `
 
 func defineUndo(flags *pflag.FlagSet) func([]string) error {
 	yes := flags.Bool("yes", false, "carry out the plan without asking")
 	dryRun := flags.Bool("dry-run", false, "show the plan, and change nothing")
+	force := flags.Bool("force", false, "also put back files that have changed again since the run")
 	root := addHistoryFlags(flags)
 	return func(args []string) error {
 		ctx := untilInterrupted()
@@ -41,7 +40,7 @@ func defineUndo(flags *pflag.FlagSet) func([]string) error {
 		}
 		var refusal error
 		remark := stateRemarks[h.State(request.Run)] // during the undo, the run would look busy
-		request.DryRun = *dryRun
+		request.DryRun, request.Force = *dryRun, *force
 		request.Confirm = func(plan *undo.Plan) bool {
 			_, refusal = fmt.Printf("%s\n%s%s", h.heading(request.Run), remark, h.showPlan(request.Run, plan))
 			if refusal != nil || plan.IsEmpty() || *dryRun || *yes {
@@ -55,8 +54,7 @@ func defineUndo(flags *pflag.FlagSet) func([]string) error {
 			return refusal == nil
 		}
 		outcome, err := h.Undo(ctx, request)
-		isInsideRun := os.Getenv(scratch.RootVariable) != ""
-		if isInsideRun && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)) {
+		if errors.Is(err, checkpoint.ErrInsideRun) {
 			return errors.New("a contained command cannot undo a run; leave contain first")
 		}
 		if outcome.ID == "" {
@@ -134,7 +132,11 @@ func (h *history) showPlan(run *store.Record, plan *undo.Plan) string {
 		if left.Ref.Name != "" {
 			subject = fmt.Sprintf("%s (was %s, now %s)", h.showRef(run, left.Ref), showRefValue(left.Ref.Old), showRefValue(left.Ref.New))
 		}
-		fmt.Fprintf(&out, "  %s: %s\n", subject, left.Why)
+		why := left.Why
+		if left.Forcible {
+			why += "; --force puts it back"
+		}
+		fmt.Fprintf(&out, "  %s: %s\n", subject, why)
 	}
 	return out.String()
 }
@@ -152,6 +154,10 @@ func (h *history) reportUndo(run *store.Record, outcome checkpoint.Outcome, stop
 	if len(outcome.Failures) > 0 {
 		return fmt.Errorf("%s failed; mend the cause and %s", term.Count(len(outcome.Failures), "step"), next)
 	}
-	term.Say("undone; to bring the changes back: contain undo %s", outcome.ID)
+	result := "undone"
+	if len(outcome.Left) > 0 {
+		result += ", except for " + term.Count(len(outcome.Left), "change") + " left alone"
+	}
+	term.Say("%s; to bring the changes back: contain undo %s", result, outcome.ID)
 	return nil
 }
