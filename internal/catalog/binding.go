@@ -15,6 +15,7 @@ type Binding struct {
 	Write    []Place // its own state, which is created and granted
 	Create   []Place // directories that must exist, but need no grant
 	Daemons  []Place // where its daemons listen; never granted or proposed
+	Files    []FirstFile
 
 	valueFlags []string      // the flags whose value may be the next argument
 	outside    []outsideMode // the modes to refuse
@@ -23,6 +24,14 @@ type Binding struct {
 	switches func(Call) []Variable // turn its daemon off, even if a script or a shell starts it
 	inspect  func(Call) Verdict    // for a command line that starts it
 	inShell  func(Call) []string   // notices for a shell, in which someone may start it
+}
+
+// A FirstFile is one that a provider writes at its first start, in a directory of
+// its binding's Create. It can do without the file if the write is denied, but not if
+// the mount is read-only, so a run with namespaces writes the file for it.
+type FirstFile struct {
+	At   Place
+	Text string
 }
 
 // An outsideMode is a flag, or a subcommand's words, with which a provider's work

@@ -65,6 +65,7 @@ var Bindings = []Binding{
 		Name: "opencode", Package: "opencode-ai", Measured: "1.19.5",
 		Write:  []Place{xdgData + "/opencode", xdgState + "/opencode"},
 		Create: []Place{xdgConfig + "/opencode", xdgCache + "/opencode/bin"},
+		Files:  []FirstFile{{At: xdgConfig + "/opencode/.gitignore", Text: "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore\n"}},
 		valueFlags: strings.Fields(`--agent --cors --dir --hostname --log-level --mdns-domain -m --model -p --password --port
 			--prompt --replay-limit -s --session -u --username`),
 		outside: []outsideMode{

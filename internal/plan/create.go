@@ -18,6 +18,7 @@ func (p Plan) Create(owner *fspath.Owner, extra ...core.Grant) (policy core.Poli
 			return core.Policy{}, nil, createError(dir, err)
 		}
 	}
+	p.writeFirstFiles(owner)
 	var created []core.Grant
 	var skipped []error
 	for _, r := range p.missing {

@@ -2,10 +2,13 @@ package plan
 
 import (
 	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"runtime"
 
 	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/fspath"
 )
 
 // ErrProviderIncapable means that a provider, or the mode that it was asked to
@@ -32,6 +35,10 @@ func (p *planner) inspect(args []string) error {
 		if verdict.Refusal != "" {
 			return modeError(verdict.Refusal)
 		}
+		hasBuiltinPaths := binding.Name == call.Provider && p.settings.Provider.Write == nil
+		if hasBuiltinPaths && p.Namespaces.On() {
+			p.firstFiles = binding.Files
+		}
 		p.Insertions = append(p.Insertions, verdict.Insert...)
 		p.Variables = append(p.Variables, verdict.Variables...)
 		p.Notices = append(p.Notices, verdict.Notices...)
@@ -40,6 +47,23 @@ func (p *planner) inspect(args []string) error {
 		}
 	}
 	return nil
+}
+
+// writeFirstFiles writes those that are missing. Where it cannot, the provider could
+// not either, and it is for the provider to say whether that matters.
+func (p Plan) writeFirstFiles(owner *fspath.Owner) {
+	for _, file := range p.firstFiles {
+		dir, name := filepath.Split(file.At.In(p.site.Env))
+		path := filepath.Join(fspath.Resolve(dir), name)
+		_, err := os.Lstat(path)
+		// If the command can write there, it may have planted a link, and it needs no help.
+		if !errors.Is(err, fs.ErrNotExist) || p.Covers(path) {
+			continue
+		}
+		if err := fspath.MakeFile(path, owner); err == nil {
+			_ = os.WriteFile(path, []byte(file.Text), 0o600)
+		}
+	}
 }
 
 // checkProviderName warns of a binding that grants nothing because its name is

@@ -28,9 +28,10 @@ type Plan struct {
 	Variables  []catalog.Variable
 	Offer      *catalog.Offer
 
-	missing []request
-	presets []catalog.Preset
-	site    catalog.Site
+	firstFiles []catalog.FirstFile
+	missing    []request
+	presets    []catalog.Preset
+	site       catalog.Site
 }
 
 // A planner works out one Plan.

@@ -113,3 +113,11 @@ func each(t *testing.T, clis []cli, test func(*turn)) {
 		})
 	}
 }
+
+func TestFurtherProvidersUnderDev(t *testing.T) {
+	each(t, more, func(u *turn) {
+		r := u.run(containDev...)
+		u.wantCompleted(r, true)
+		u.wantNoAlarm(r.stderr)
+	})
+}
