@@ -42,7 +42,7 @@ func (h *History) options(r *store.Record) snapshot.Options {
 		Areas:        areas,
 		Limits:       limits,
 		GlobalIgnore: h.globalIgnore(),
-		Wanted:       scope.MayRunLater,
+		Wanted:       scope.Wanted(),
 		Counts:       new(snapshot.Counts),
 	}
 }

@@ -87,6 +87,10 @@ var undoCases = []undoCase{
 	{name: "a lost .gitignore exposes nothing to removal", run: "rm .gitignore", check: "cat node_modules/m", want: "m"},
 	{name: "a new ignore rule hides nothing", setup: "mkdir d; echo d >d/f", run: "echo d >>.gitignore; echo run >d/f", check: "cat d/f", want: "d"},
 	{name: "tracked files in an ignored directory", setup: "git add -f node_modules/m", run: "rm -r node_modules", check: "cat node_modules/m", want: "m"},
+	{
+		name: "hooks in an ignored directory", setup: "mkdir -p node_modules/h/sub node_modules/other; echo old >node_modules/h/pre-push; git config core.hooksPath node_modules/h",
+		run: "echo run >node_modules/h/pre-push; touch node_modules/other/run", check: "cat node_modules/h/pre-push; ls node_modules/other", want: "old\nrun",
+	},
 	{name: "some paths", run: "rm -r src b; echo run >notes; git commit -qam run", paths: []string{"src/a", "notes"}, check: "cat src/a notes; ls; git log -1 --format=%s", want: "two\ndraft\nnode_modules\nnotes\nsrc\nrun"},
 	{name: "only the git directory", run: "rm -rf .git b", paths: []string{".git"}, check: "git status --short", want: "D b\n?? notes"},
 	{name: "the checkout is deleted later", run: "echo run >b", later: "cd ..; rm -rf $R; mkdir $R", left: "node_modules", check: "cat b .env; git log --format=%s", want: "b\nsecret\ntwo\none"},

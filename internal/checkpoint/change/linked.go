@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 
 	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/checkpoint/gitfile"
@@ -42,4 +43,20 @@ func (f *finder) linkedFromGit(top snapshot.Entry) (rows []catalog.RunsLater) {
 		}
 	}
 	return rows
+}
+
+// Wanted returns a function that reports whether a directory is saved even if
+// git ignores it. Those are the ones on the way to files that run later, which
+// include the hooks that core.hooksPath names now.
+func (s Scope) Wanted() func(dir string) bool {
+	config, _ := nofollow.ReadPath(cmp.Or(s.CommonDir, s.Root+"/.git")+"/config", maxSettings) // there may be no repository
+	settings, _ := gitfile.ParseConfig(config)
+	var hookDirs []string
+	for _, dir := range gitfile.Values(settings, "core", "hookspath") {
+		hookDirs = append(hookDirs, filepath.Clean(fspath.Join(s.Root, dir)))
+	}
+	return func(dir string) bool {
+		leadsToHooks := slices.ContainsFunc(hookDirs, func(hooks string) bool { return fspath.Within(dir, hooks) })
+		return leadsToHooks || s.mayRunLater(dir)
+	}
 }

@@ -116,9 +116,9 @@ func matchRow(pattern string, names []string) (end int, whole bool) {
 	return 0, false
 }
 
-// MayRunLater reports whether a directory of the checkout is, or leads to, one
-// that holds files that run later. Such a one is saved even if git ignores it.
-func (s Scope) MayRunLater(dir string) bool {
+// mayRunLater reports whether a directory of the checkout is, or leads to, one
+// that holds files that run later.
+func (s Scope) mayRunLater(dir string) bool {
 	names := strings.Split(strings.TrimPrefix(dir, s.Root+"/"), "/")
 	return slices.ContainsFunc(checkoutRows, func(row catalog.RunsLater) bool {
 		end, _ := matchRow(row.Path, names)
