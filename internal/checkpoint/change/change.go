@@ -9,6 +9,7 @@ import (
 	"github.com/contain/contain/internal/checkpoint/gitstate"
 	"github.com/contain/contain/internal/checkpoint/nofollow"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
+	"github.com/contain/contain/internal/scratch"
 )
 
 // Kind says what happened to a file.
@@ -142,6 +143,9 @@ func (f *finder) add(in *repoChanges, file File) {
 // NotSaved lists what a snapshot names but does not hold.
 func NotSaved(r *snapshot.Reader, top snapshot.Entry) (files []File) {
 	r.Walk("", top, func(path string, e snapshot.Entry) bool {
+		if e.Name == scratch.StateDir {
+			return false // contain's own, from a run in a subdirectory
+		}
 		if e.Unsaved != snapshot.Saved && e.Unsaved != snapshot.OtherCheckout {
 			files = append(files, File{Path: path, Before: e, Note: e.Unsaved.String()})
 		}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/contain/contain/internal/checkpoint/nofollow"
+	"github.com/contain/contain/internal/scratch"
 )
 
 // errOtherCheckout marks a worktree that lies inside its bare repository.
@@ -29,13 +30,10 @@ func (s *scanner) contents(at *place, earlierStates []Entry) ([]Entry, error) {
 	}
 	at.rules = at.rules.enter(at, names, s.GlobalIgnore)
 	if at.path == at.checkout {
-		names = slices.DeleteFunc(names, func(name string) bool { return name == scratchDir })
+		names = slices.DeleteFunc(names, func(name string) bool { return name == scratch.StateDir })
 	}
 	return s.entries(at, names, earlier), nil
 }
-
-// scratchDir is where a strict run keeps its temporary files.
-const scratchDir = ".contain"
 
 func sortedNames(dir nofollow.Dir) ([]string, error) {
 	names, err := dir.Names()

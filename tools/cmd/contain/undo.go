@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/contain/contain/internal/checkpoint"
@@ -39,9 +40,13 @@ func defineUndo(flags *pflag.FlagSet) func([]string) error {
 			return err
 		}
 		var refusal error
+		shown := map[undo.Left]bool{}
 		remark := stateRemarks[h.State(request.Run)] // during the undo, the run would look busy
 		request.DryRun, request.Force = *dryRun, *force
 		request.Confirm = func(plan *undo.Plan) bool {
+			for _, left := range plan.Left {
+				shown[left] = true
+			}
 			_, refusal = fmt.Printf("%s\n%s%s", h.heading(request.Run), remark, h.showPlan(request.Run, plan))
 			if refusal != nil || plan.IsEmpty() || *dryRun || *yes {
 				return refusal == nil
@@ -61,6 +66,9 @@ func defineUndo(flags *pflag.FlagSet) func([]string) error {
 			h.hintAtEarlierRun(request.Run, "undo")
 			return errors.Join(refusal, err)
 		}
+		// The user may have worked on while being asked.
+		newlyLeft := slices.DeleteFunc(slices.Clone(outcome.Left), func(left undo.Left) bool { return shown[left] })
+		fmt.Print(h.showLeft(request.Run, newlyLeft))
 		return h.reportUndo(request.Run, outcome, err)
 	}
 }
@@ -124,10 +132,15 @@ func (h *history) showPlan(run *store.Record, plan *undo.Plan) string {
 			out.WriteString(row(string(undo.Restore), h.showRef(run, ref), "to "+showRefValue(ref.New)+", from "+showRefValue(ref.Old)))
 		}
 	}
-	if len(plan.Left) > 0 {
+	return out.String() + h.showLeft(run, plan.Left)
+}
+
+func (h *history) showLeft(run *store.Record, all []undo.Left) string {
+	var out strings.Builder
+	if len(all) > 0 {
 		fmt.Fprintln(&out, term.PaletteFor(os.Stdout).Warn("Left alone:"))
 	}
-	for _, left := range plan.Left {
+	for _, left := range all {
 		subject := h.showPath(run, left.Path, false)
 		if left.Ref.Name != "" {
 			subject = fmt.Sprintf("%s (was %s, now %s)", h.showRef(run, left.Ref), showRefValue(left.Ref.Old), showRefValue(left.Ref.New))

@@ -24,3 +24,15 @@ func TestUndoAsks(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestUndoNamesWhatChangesWhileItAsks(t *testing.T) {
+	term := openShell(t)
+	term.send("touch f g; contain dev -- rm f g; contain undo\n")
+	term.expect(`\[y/N\] `)
+	err := os.WriteFile(term.root+"/g", []byte("mine"), 0o600)
+	if err != nil {
+		t.Fatal(err)
+	}
+	term.send("y\n")
+	term.expect(`g: changed after the run[^$]*undone, except for 1 change`)
+}
