@@ -1,4 +1,4 @@
-//go:build providers
+//go:build providers && linux
 
 package providers
 
