@@ -11,7 +11,8 @@ import (
 
 // documents lists each JSON output and the type that it is encoded from.
 var documents = []struct{ name, pkg, typ string }{
-	{"policy", "tools/cmd/contain", "policyJSON"},
+	{"policy", "tools/internal/policyview", "View"},
+	{"changes", "tools/cmd/contain", "changesJSON"},
 	{"doctor", "tools/internal/doctor", "Report"},
 	{"event", "ralphint", "Event"},
 }
