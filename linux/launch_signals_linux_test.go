@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -52,7 +53,12 @@ func TestNoSignalIsLostDuringALaunch(t *testing.T) {
 				// A host does not stand for its command, so it is signalled as a terminal would.
 				toGroup := m == hosted || m == layeredHost || random.IntN(2) == 0
 				delay := time.Duration(random.Int64N(int64(span)))
-				if problem := signalDuringLaunch(s.command(m, "/bin/sh", "-c", "read line"), delay, sig, toGroup); problem != "" {
+				problem := signalDuringLaunch(s.command(m, "/bin/sh", "-c", "read line"), delay, sig, toGroup)
+				// A Go host that is dying by a signal marks it as unhandled, in memory that a child
+				// of os/exec shares until its exec. That child then keeps Go's handler and crashes
+				// in it. The signal has still ended both, and no wrapper is involved.
+				crashedInGoRuntime := (m == hosted || m == layeredHost) && strings.Contains(problem, "morestack on gsignal")
+				if problem != "" && !crashedInGoRuntime {
 					lost.Add(1)
 					t.Errorf("launch %d, %v after %v, to the group: %v: %s", i, sig, delay, toGroup, problem)
 				}
