@@ -13,30 +13,38 @@ import (
 
 var gitPreset = Preset{
 	Name: "git", Measured: "git 2.39", Programs: []string{"git"}, InDev: true, GrantedWhole: true,
-	Find: gitCommitNeeds, Aftermath: gitLeftovers,
+	Find: gitNeeds(commitNeeds), Aftermath: gitLeftovers,
 	Summary: "What a commit needs. In a linked worktree: the repository's `worktrees/NAME`, `objects`, `refs`, `reftable` and `logs`. " +
 		"In a submodule: `modules/NAME`",
 }
 
 var gitAllPreset = Preset{
 	Name: "git-all", Measured: "git 2.39", Programs: []string{"git"}, InDev: true,
-	Find: gitDirectoryNeeds, Protects: gitProtections,
+	Find: gitNeeds(wholeGitDirectory), Protects: gitProtections,
 	Summary: "What all of git needs. In a linked worktree or a submodule: the whole git directory",
 }
 
 const sharedByWorktrees = "; every worktree shares them, and the command can delete them"
 
-// gitCommitNeeds returns what a commit needs in a linked worktree or a submodule.
-func gitCommitNeeds(site Site) ([]Need, error) {
-	layout, err := gitdir.Find(site.Root)
-	switch {
-	case err != nil:
-		return nil, gitError(err)
-	case layout.Kind == gitdir.Submodule:
-		return []Need{{Path: layout.Dir, Reason: "the submodule's repository"}}, nil
-	case layout.Kind != gitdir.Worktree:
+// gitNeeds returns a Find. An ordinary repository needs nothing and a submodule
+// its own git directory, so the presets differ only in a linked worktree.
+func gitNeeds(inWorktree func(layout gitdir.Layout, root string) ([]Need, error)) func(Site) ([]Need, error) {
+	return func(site Site) ([]Need, error) {
+		layout, err := gitdir.Find(site.Root)
+		switch {
+		case err != nil:
+			return nil, gitError(err)
+		case layout.Kind == gitdir.Submodule:
+			return []Need{{Path: layout.Dir, Reason: "the submodule's repository"}}, nil
+		case layout.Kind == gitdir.Worktree:
+			return inWorktree(layout, site.Root)
+		}
 		return nil, nil
 	}
+}
+
+// commitNeeds returns what a commit needs.
+func commitNeeds(layout gitdir.Layout, _ string) ([]Need, error) {
 	needs := []Need{
 		{Path: layout.Dir, Reason: "this worktree's index and HEAD"},
 		{Path: filepath.Join(layout.Common, "objects"), Reason: "all commits and files" + sharedByWorktrees},
@@ -52,17 +60,9 @@ func gitCommitNeeds(site Site) ([]Need, error) {
 	return needs, nil
 }
 
-// gitDirectoryNeeds returns the git directory, if it lies outside the checkout.
-func gitDirectoryNeeds(site Site) ([]Need, error) {
-	layout, err := gitdir.Find(site.Root)
-	switch {
-	case err != nil:
-		return nil, gitError(err)
-	case layout.Kind == gitdir.Submodule:
-		return []Need{{Path: layout.Dir, Reason: "the submodule's repository"}}, nil
-	case layout.Kind != gitdir.Worktree:
-		return nil, nil
-	case holdsCheckouts(layout, site.Root):
+// wholeGitDirectory returns the directory that the worktrees share.
+func wholeGitDirectory(layout gitdir.Layout, root string) ([]Need, error) {
+	if holdsCheckouts(layout, root) {
 		return nil, fmt.Errorf("%w: preset git-all: the git directory %q holds checkouts, which it would open too; "+
 			"move them beside it (git worktree move), or make do with the preset git", core.ErrGrantTooBroad, layout.Common)
 	}
@@ -78,7 +78,7 @@ func holdsCheckouts(layout gitdir.Layout, root string) bool {
 // gitProtections keeps what is not this checkout's own out of the grant of a
 // whole git directory.
 func gitProtections(site Site) (protected []core.Protection, variables []Variable) {
-	if needs, _ := gitDirectoryNeeds(site); len(needs) == 0 {
+	if needs, _ := gitNeeds(wholeGitDirectory)(site); len(needs) == 0 {
 		return nil, nil
 	}
 	layout, _ := gitdir.Find(site.Root)
