@@ -153,6 +153,13 @@ func TestUndoWithReftable(t *testing.T) {
 		w.expect("git fsck --no-dangling; git pack-refs --all; git stash list", stashes)
 		w.expect("git stash pop -q stash@{20}; cat b", "10")
 	})
+	t.Run("dropping an older stash is a change", func(t *testing.T) {
+		w := newReftableWorktree(t)
+		w.sh(twoStashes)
+		if summary := w.run("git stash drop stash@{1}"); summary.Modified != 1 {
+			t.Errorf("got %+v", summary)
+		}
+	})
 	for _, c := range worktreeCases {
 		needsFiles := strings.Contains(c.run, "packed-refs") || strings.Contains(c.run, ".git/refs")
 		if needsFiles {

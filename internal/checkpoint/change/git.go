@@ -86,6 +86,13 @@ func (f *finder) refs(in *repoChanges, dir string) {
 	states := in.below(f.reader, dir)
 	before := gitstate.ReadRefs(f.reader, dir, states.Before).All
 	after := gitstate.ReadRefs(f.reader, dir, states.After).All
+	// Dropping an older stash moves no ref, and in tables changes no file of its own.
+	stashStays := before[gitstate.Stash] != "" && before[gitstate.Stash] == after[gitstate.Stash]
+	if stashStays && len(gitstate.StashesDroppedFromTables(f.reader, dir, states.Before, states.After)) > 0 {
+		tables := in.below(f.reader, dir+"/reftable")
+		tables.Note = "a stash was dropped"
+		f.found.Files = append(f.found.Files, tables)
+	}
 	siblings := in.SiblingBranches(f.reader, in.dir.After)
 	for _, name := range gitstate.Names(before, after) {
 		if before[name] == after[name] {

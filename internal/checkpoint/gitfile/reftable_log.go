@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/zlib"
 	"encoding/binary"
+	"encoding/hex"
 	"io"
 	"maps"
 	"slices"
@@ -85,6 +86,17 @@ func addLogRecords(logs map[string]Log, records []byte, idSize int) (ok bool) {
 		logs[ref][key] = data[:len(data)-len(c.rest)]
 	}
 	return !c.failed
+}
+
+// Commits returns each value that the ref has had, newest first. idSize is the
+// length of an object's id in bytes.
+func (l Log) Commits(idSize int) (ids []string) {
+	for _, key := range slices.Sorted(maps.Keys(l)) {
+		if data := l[key]; len(data) >= 2*idSize {
+			ids = append(ids, hex.EncodeToString(data[idSize:2*idSize]))
+		}
+	}
+	return ids
 }
 
 // ChangeTo returns the change that turns l into want.

@@ -26,7 +26,7 @@ func (p *planner) children(in *repo, dir spot) (nodes []*node, emptied bool) {
 		if n != nil {
 			nodes = append(nodes, n)
 		} else if in != nil && at.path == in.Path+stashLog && p.isSelected(at.path) {
-			p.leaveDroppedStashes(in, at)
+			p.leaveDroppedStashes(in, p.lostEntries(at))
 		}
 		stays := at.now.Exists() && (n == nil || n.want.Exists())
 		emptied = emptied && !stays

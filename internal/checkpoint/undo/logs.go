@@ -62,8 +62,8 @@ func (p *planner) commitsIn(path string, log snapshot.Entry) (ids []string) {
 }
 
 // leaveDroppedStashes names what is missing from a list of stashes that stays as it is.
-func (p *planner) leaveDroppedStashes(in *repo, log spot) {
-	for _, id := range p.lostEntries(log) {
+func (p *planner) leaveDroppedStashes(in *repo, dropped []string) {
+	for _, id := range dropped {
 		why := fmt.Sprintf("a stash was dropped, and others may have used the list; git stash store %.12s puts it back", id)
 		p.plan.Left = append(p.plan.Left, Left{Path: in.Path + "/refs/stash", Why: why})
 	}

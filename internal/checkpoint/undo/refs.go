@@ -122,7 +122,7 @@ func (p *planner) moveRefs(in *repo, s refStates, want gitfile.Refs) {
 			base, want = s.before.All, s.before.All
 		}
 	}
-	logsBefore, logsNow := p.tableLogs(s.dir.path, s.dir.before), p.tableLogs(s.dir.path, s.dir.now)
+	logsBefore, logsNow := gitstate.TableLogs(p.reader, s.dir.path, s.dir.before), gitstate.TableLogs(p.reader, s.dir.path, s.dir.now)
 	var deletions, others []refUpdate
 	for _, name := range gitstate.Names(base, want) {
 		ref := change.Ref{GitDir: s.dir.path, Name: name, Old: s.now.All[name], New: want[name]}
@@ -149,14 +149,12 @@ func (p *planner) moveRefs(in *repo, s refStates, want gitfile.Refs) {
 			others = append(others, update)
 		}
 	}
+	stashListStays := in.mending && !isLost && base[gitstate.Stash] == want[gitstate.Stash]
+	if stashListStays && p.isSelected(s.dir.path+"/"+gitstate.Stash) {
+		p.leaveDroppedStashes(in, gitstate.StashesDroppedFromTables(p.reader, s.dir.path, s.dir.before, s.dir.after, s.dir.now))
+	}
 	// Deletions go first, since a ref's name may be another's directory.
 	p.plan.updates = slices.Concat(p.plan.updates, deletions, others)
-}
-
-// tableLogs returns as much as can be read of the logs in a directory's tables.
-func (p *planner) tableLogs(dir string, state snapshot.Entry) map[string]gitfile.Log {
-	logs, _ := gitfile.ReadLogs(p.reader.FilesIn(dir+"/reftable", p.reader.Find(state, "reftable")))
-	return logs
 }
 
 // hasClash reports whether a ref that stays has name as a directory of its own
