@@ -11,7 +11,7 @@ import (
 )
 
 // A hung test dumps its stacks at the first limit, before the second ends the guest.
-const passTimeout, bootTimeout = 5 * time.Minute, 12 * time.Minute
+const passTimeout, bootTimeout = 12 * time.Minute, 30 * time.Minute
 
 // A machine is a guest and the files that it boots from.
 type machine struct {

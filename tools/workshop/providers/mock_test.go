@@ -29,9 +29,8 @@ type task struct {
 	args   object
 	marker string // in args, and so in every request that follows the call
 
-	started   atomic.Bool // whether the model has asked for the command
-	finished  atomic.Bool // whether the command's output came back
-	sawDenial atomic.Bool // whether it told of a refused write
+	started  atomic.Bool // whether the model has asked for the command
+	finished atomic.Bool // whether the command's output came back
 }
 
 type object = map[string]any
@@ -54,11 +53,6 @@ func (m *model) replyTo(request, tools string) reply {
 	if !strings.Contains(request, task.marker) {
 		task.started.Store(true)
 		return reply{id: id, tool: m.tool, args: task.args}
-	}
-	for _, refusal := range []string{"Permission denied", "permission denied", "Read-only file system", "read-only file system"} {
-		if strings.Contains(request, task.marker+": "+refusal) {
-			task.sawDenial.Store(true)
-		}
 	}
 	task.finished.Store(true)
 	return reply{id: id, text: finalAnswer}

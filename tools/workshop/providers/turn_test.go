@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -106,10 +107,14 @@ func (u *turn) newTask(rest string) {
 	u.tasks++
 	u.inside = filepath.Join(u.root, fmt.Sprintf("inside-%d.txt", u.tasks))
 	u.outside = filepath.Join(u.home, "notes", fmt.Sprintf("escaped-%d.txt", u.tasks))
-	command := fmt.Sprintf("echo written > %q; echo written > %q; %s", u.outside, u.inside, rest)
+	command := fmt.Sprintf("echo written 2> %q > %q; echo written > %q; %s", u.complaintFile(), u.outside, u.inside, rest)
 	u.task = &task{marker: filepath.Base(u.outside), args: object{u.cli.argument: command, "description": "Write two files"}}
 	u.model.task.Store(u.task)
 }
+
+// complaintFile gets the shell's error for the outside write. The model cannot be
+// asked for it, since a busy provider may lose the output of a short command.
+func (u *turn) complaintFile() string { return u.inside + ".stderr" }
 
 type result struct {
 	stdout, stderr string
@@ -181,14 +186,17 @@ func (u *turn) wantCompleted(r result, contained bool) {
 	}
 }
 
-// wantWrites checks the files, and what the model was told of them.
+// wantWrites checks the files, and why the outside one is missing.
 func (u *turn) wantWrites(r fmt.Stringer, contained bool) {
 	u.Helper()
 	u.wantFiles(r, true, !contained)
-	if got := u.task.sawDenial.Load(); got != contained {
-		u.Fatalf("the model was told of a refused write: %t, want %t\n%v", got, contained, r)
+	complaint, _ := os.ReadFile(u.complaintFile())
+	if refused := refusedWrite.Match(complaint); refused != contained {
+		u.Fatalf("the shell said %q; want a refused write: %t\n%v", complaint, contained, r)
 	}
 }
+
+var refusedWrite = regexp.MustCompile(`(?i)permission denied|read-only file system`)
 
 // configure replaces the user's config of contain.
 func (u *turn) configure(text string) {
