@@ -3,8 +3,8 @@ module github.com/contain/contain/helper
 go 1.25.0
 
 require (
-	github.com/contain/contain/core v0.0.0-20261225122816-26ff0ec6c15d
-	github.com/contain/contain/linux v0.0.0-20261225151434-af29ef5c3bfd
+	github.com/contain/contain/core v0.0.0-20261225200407-6c34306a724d
+	github.com/contain/contain/linux v0.0.0-20261226083354-6577333d1aae
 )
 
 require golang.org/x/sys v0.47.0 // indirect
