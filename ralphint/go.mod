@@ -3,12 +3,17 @@ module github.com/contain/contain/ralphint
 go 1.25.0
 
 require (
-	github.com/BurntSushi/toml v1.6.0
-	github.com/contain/contain/core v0.0.0-20261225122816-26ff0ec6c15d
-	github.com/contain/contain/darwin v0.0.0-20261225151434-af29ef5c3bfd
-	github.com/contain/contain/linux v0.0.0-20261225151434-af29ef5c3bfd
-	github.com/contain/contain/windowsstub v0.0.0-20261225151434-af29ef5c3bfd
+	github.com/contain/contain/core v0.0.0-20261225200407-6c34306a724d
+	github.com/contain/contain/internal v0.0.0-20261226083355-71a830864034
 	golang.org/x/sys v0.47.0
+)
+
+require (
+	github.com/BurntSushi/toml v1.6.0 // indirect
+	github.com/contain/contain/darwin v0.0.0-20261226083354-6577333d1aae // indirect
+	github.com/contain/contain/linux v0.0.0-20261226083354-6577333d1aae // indirect
+	github.com/contain/contain/windowsstub v0.0.0-20261226083354-6577333d1aae // indirect
+	golang.org/x/term v0.45.0 // indirect
 )
 
 replace github.com/contain/contain/core => ../core
