@@ -6,15 +6,20 @@ require (
 	github.com/BurntSushi/toml v1.6.0
 	github.com/creack/pty v1.1.24
 	github.com/rogpeppe/go-internal v1.14.1
-	github.com/contain/contain/core v0.0.0-20261225122816-26ff0ec6c15d
-	github.com/contain/contain/darwin v0.0.0-20261225151434-af29ef5c3bfd
-	github.com/contain/contain/linux v0.0.0-20261225151434-af29ef5c3bfd
-	github.com/contain/contain/ralphint v0.0.0-20261225151434-98ff121ffef9
+	github.com/contain/contain/core v0.0.0-20261225200407-6c34306a724d
+	github.com/contain/contain/ralphint v0.0.0-20261226083355-a615fc2458a9
 	github.com/spf13/pflag v1.0.10
 	golang.org/x/sys v0.47.0
 )
 
 require (
-	github.com/contain/contain/windowsstub v0.0.0-20261225151434-af29ef5c3bfd // indirect
+	github.com/contain/contain/darwin v0.0.0-20261226083354-6577333d1aae // indirect
+	github.com/contain/contain/linux v0.0.0-20261226083354-6577333d1aae // indirect
+	golang.org/x/term v0.45.0 // indirect
+)
+
+require (
+	github.com/contain/contain/internal v0.0.0-20261226083355-71a830864034
+	github.com/contain/contain/windowsstub v0.0.0-20261226083354-6577333d1aae // indirect
 	golang.org/x/tools v0.26.0 // indirect
 )
