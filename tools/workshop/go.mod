@@ -7,8 +7,10 @@ require (
 	github.com/creack/pty v1.1.24
 	github.com/elastic/go-seccomp-bpf v1.6.0
 	github.com/contain/contain/core v0.0.0
-	github.com/contain/contain/darwin v0.0.0-20261225151434-af29ef5c3bfd
+	github.com/contain/contain/darwin v0.0.0-20261226083354-6577333d1aae
+	github.com/contain/contain/internal v0.0.0-20261226083355-71a830864034
 	github.com/contain/contain/linux v0.0.0
+	github.com/contain/contain/ralphint v0.0.0-00010101000000-000000000000
 	github.com/spf13/pflag v1.0.10
 	golang.org/x/mod v0.38.0
 	golang.org/x/net v0.57.0
@@ -16,7 +18,11 @@ require (
 	golang.org/x/tools v0.48.0
 )
 
-require golang.org/x/sync v0.22.0 // indirect
+require (
+	github.com/contain/contain/windowsstub v0.0.0-20261226083354-6577333d1aae // indirect
+	golang.org/x/sync v0.22.0 // indirect
+	golang.org/x/term v0.45.0 // indirect
+)
 
 // This module is never released, so it takes its siblings as they are here.
 replace (
