@@ -152,7 +152,8 @@ func TestWaitReturnsThoughAStrangerHoldsThePipe(t *testing.T) {
 
 func TestSurvivorsAreEndedAndNamedOnlyIfAsked(t *testing.T) {
 	inEveryWay(t, func(t *testing.T, w way, root string) {
-		const script = `sleep 600 & until read name </proc/$!/comm && [ $name = sleep ]; do :; done; exit 3`
+		// Its name changes in the middle of the exec, before /proc shows its label. So wait until it sleeps.
+		const script = `sleep 600 & until read pid name state rest </proc/$!/stat && [ "$name $state" = "(sleep) S" ]; do :; done; exit 3`
 		for _, asked := range []bool{true, false} {
 			var notices []string
 			w.settings.EndSurvivors, w.hooks.Notice = &asked, func(text string) { notices = append(notices, text) }

@@ -1,8 +1,10 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -124,6 +126,10 @@ func (f *family) update(table []process) (running []process) {
 			running = append(running, p)
 		}
 	}
+	// Oldest first: a shell whose child is ended before it may exit without running its trap.
+	slices.SortFunc(running, func(a, b process) int {
+		return cmp.Or(cmp.Compare(a.startTime, b.startTime), cmp.Compare(a.pid, b.pid))
+	})
 	return running
 }
 

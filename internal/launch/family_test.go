@@ -16,7 +16,7 @@ func TestAFamilyKeepsOrphansAndNeverTakesInAStranger(t *testing.T) {
 		table []process
 		want  []int
 	}{
-		{what: "the host's group is not the run's", table: []process{row(12, 3, 11, 11), row(11, 2, 10, 11), row(10, 1, 5, 5), row(13, 3, 5, 5)}, want: []int{12, 11, 10}},
+		{what: "parents come first, and the host's group is not the run's", table: []process{row(12, 3, 11, 11), row(11, 2, 10, 11), row(10, 1, 5, 5), row(13, 3, 5, 5)}, want: []int{10, 11, 12}},
 		{what: "orphans stay, and their group brings more", table: []process{row(12, 3, 1, 11), row(14, 4, 1, 11)}, want: []int{12, 14}},
 		{what: "a reused pid, group and parent", table: []process{row(12, 9, 1, 11), row(11, 8, 1, 11), row(15, 9, 12, 15), row(14, 4, 1, 14)}, want: []int{14}},
 		{what: "everything has gone"},
