@@ -4,7 +4,7 @@ go 1.25.0
 
 require (
 	github.com/contain/contain/core v0.0.0-20261225200407-6c34306a724d
-	github.com/contain/contain/internal v0.0.0-20261226083355-71a830864034
+	github.com/contain/contain/internal v0.0.0-20261226110634-a2e26f031067
 	golang.org/x/sys v0.47.0
 )
 
