@@ -7,7 +7,7 @@ require (
 	github.com/creack/pty v1.1.24
 	github.com/rogpeppe/go-internal v1.14.1
 	github.com/contain/contain/core v0.0.0-20261225200407-6c34306a724d
-	github.com/contain/contain/ralphint v0.0.0-20261226083355-a615fc2458a9
+	github.com/contain/contain/ralphint v0.0.0-20261226110635-921209a98aaf
 	github.com/spf13/pflag v1.0.10
 	golang.org/x/sys v0.47.0
 )
@@ -19,7 +19,7 @@ require (
 )
 
 require (
-	github.com/contain/contain/internal v0.0.0-20261226083355-71a830864034
+	github.com/contain/contain/internal v0.0.0-20261226110634-a2e26f031067
 	github.com/contain/contain/windowsstub v0.0.0-20261226083354-6577333d1aae // indirect
 	golang.org/x/tools v0.26.0 // indirect
 )
