@@ -14,6 +14,7 @@ import (
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/linux/internal/keeper"
 	"github.com/contain/contain/linux/internal/layer"
+	"github.com/contain/contain/linux/internal/seccomp"
 	"github.com/contain/contain/linux/internal/thread"
 	"github.com/contain/contain/linux/internal/wire"
 )
@@ -128,6 +129,9 @@ func runHelper(args []string, host *hostLink) error {
 
 // exec replaces this process with the command.
 func (b *boundary) exec(program string, args, env []string) error {
+	if seccomp.Supported() {
+		keeper.PrepareExec()
+	}
 	// Landlock binds one thread, and execve keeps only the thread that calls it.
 	// Without the lock, the goroutine can move to a free thread in between.
 	runtime.LockOSThread()

@@ -59,6 +59,7 @@ func HoldSignals() error {
 			held.ignored |= setOf(sig)
 		}
 	}
+	awaitRunningHandlers()
 	return nil
 }
 
