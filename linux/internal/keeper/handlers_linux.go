@@ -32,7 +32,7 @@ func awaitRunningHandlers() {
 	threads, _ := os.ReadDir("/proc/self/task") // without /proc, nothing can be known
 	for _, thread := range threads {
 		for mayBeInHandler(thread.Name()) && time.Now().Before(deadline) {
-			_ = unix.Nanosleep(&unix.Timespec{Nsec: int64(interval)}, nil)
+			time.Sleep(interval)
 		}
 	}
 }
