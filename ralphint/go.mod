@@ -4,14 +4,14 @@ go 1.25.0
 
 require (
 	github.com/contain/contain/core v0.0.0-20261225200407-6c34306a724d
-	github.com/contain/contain/internal v0.0.0-20261226112149-ee6d858c6e3c
+	github.com/contain/contain/internal v0.0.0-20261226112817-c4e13897b74c
 	golang.org/x/sys v0.47.0
 )
 
 require (
 	github.com/BurntSushi/toml v1.6.0 // indirect
 	github.com/contain/contain/darwin v0.0.0-20261226083354-6577333d1aae // indirect
-	github.com/contain/contain/linux v0.0.0-20261226112147-729a550243b0 // indirect
+	github.com/contain/contain/linux v0.0.0-20261226112815-5d6b257c4e7b // indirect
 	github.com/contain/contain/windowsstub v0.0.0-20261226083354-6577333d1aae // indirect
 	golang.org/x/term v0.45.0 // indirect
 )
