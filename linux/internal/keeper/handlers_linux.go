@@ -24,29 +24,63 @@ func PrepareExec() {
 }
 
 // awaitRunningHandlers lets a handler of Go's finish, if another thread has begun
-// one, since it may be about to end the process. The wait is bounded, because a
-// thread that C code made may look like that for good.
+// one, since it may be about to end the process. Call it after replacing them.
+//
+// Nothing in /proc marks a thread for which the kernel has chosen the old handler
+// and not yet entered it. But such a thread does not sleep before the process ends.
 func awaitRunningHandlers() {
-	const patience, interval = 250 * time.Millisecond, 50 * time.Microsecond
-	deadline := time.Now().Add(patience)
-	threads, _ := os.ReadDir("/proc/self/task") // without /proc, nothing can be known
-	for _, thread := range threads {
-		for mayBeInHandler(thread.Name()) && time.Now().Before(deadline) {
-			time.Sleep(interval)
-		}
+	tasks, err := os.Open("/proc/self/task")
+	if err != nil {
+		return // without /proc, nothing can be known
+	}
+	defer tasks.Close()
+	names, _ := tasks.Readdirnames(0)
+	for _, name := range names {
+		threadID, _ := strconv.Atoi(name)
+		awaitThread(threadID)
 	}
 }
 
-// mayBeInHandler reports whether a thread blocks SIGSEGV. One of Go's does so
-// only in a handler, and for a moment when a thread starts.
-func mayBeInHandler(threadID string) bool {
-	const blockedField = 32 - 3 // in proc_pid_stat(5), counted from the field after the name
-	data, _ := os.ReadFile("/proc/self/task/" + threadID + "/stat")
+// awaitThread waits until a thread sleeps, or has worked for far longer than a
+// handler does. It gives up in the end, as a thread may be stuck on a file server.
+func awaitThread(threadID int) {
+	const (
+		looks       = 10_000
+		interval    = 20 * time.Microsecond
+		ticksOfWork = 2 // two, since the first may have been about to fall
+	)
+	pause := unix.NsecToTimespec(interval.Nanoseconds())
+	var first threadState
+	for look := range looks {
+		if threadID == unix.Gettid() {
+			return
+		}
+		now := readThread(threadID)
+		if look == 0 {
+			first = now
+		}
+		if !now.awake || now.userTicks >= first.userTicks+ticksOfWork {
+			return
+		}
+		_ = unix.Nanosleep(&pause, nil) // time.Sleep would wake another thread
+	}
+}
+
+// A threadState is what /proc says of a thread. It is zero for one that has ended.
+type threadState struct {
+	awake     bool // running, or waiting for a processor or a page of memory
+	userTicks int  // its time in user mode, in hundredths of a second
+}
+
+func readThread(threadID int) threadState {
+	const stateField, userTimeField = 0, 11 // in proc_pid_stat(5), counted from the field after the name
+	data, _ := os.ReadFile("/proc/self/task/" + strconv.Itoa(threadID) + "/stat")
 	stat := string(data)
 	afterName := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
-	if len(afterName) <= blockedField {
-		return false // it has ended
+	if len(afterName) <= userTimeField {
+		return threadState{}
 	}
-	blocked, _ := strconv.ParseUint(afterName[blockedField], 10, 64)
-	return signalSet(blocked).has(unix.SIGSEGV)
+	state := afterName[stateField]
+	userTicks, _ := strconv.Atoi(afterName[userTimeField])
+	return threadState{awake: state == "R" || state == "D", userTicks: userTicks}
 }

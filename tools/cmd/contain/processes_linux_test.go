@@ -71,7 +71,7 @@ func TestNoSignalIsLostAndNoScratchLeftDuringALaunch(t *testing.T) {
 					var span time.Duration
 					for i := 0; i < launches/workers && !t.Failed(); i++ {
 						if i%25 == 0 { // the machine's load changes
-							span = l.launchTime()
+							span = l.launchTime(t)
 						}
 						if err := l.signalDuringLaunch(random, span); err != nil {
 							t.Error(err)
@@ -84,10 +84,14 @@ func TestNoSignalIsLostAndNoScratchLeftDuringALaunch(t *testing.T) {
 	}
 }
 
-func (l launcher) launchTime() time.Duration {
+func (l launcher) launchTime(t *testing.T) time.Duration {
 	began := time.Now()
-	_ = l.command("exit").Run()
-	return time.Since(began)
+	out, err := l.command("exit").CombinedOutput()
+	took := time.Since(began)
+	if left := l.scratchLeft(); err != nil || len(left) > 0 {
+		t.Errorf("with no signal: %v, left %q, said %q", err, left, out)
+	}
+	return took
 }
 
 // signalDuringLaunch runs a command that waits for input, so only the signal can end it.
