@@ -20,6 +20,7 @@
 //	fork_loop_linux.go     the keeper's loop
 //	session_linux.go       the wrapper's loop; survivors_linux.go is what follows the command's end
 //	hold_linux.go          how signals are caught; relay_linux.go decides which to pass on
+//	handlers_linux.go      a signal that Go has begun to handle; stranded_linux.go is one that no thread has
 //	stop_linux.go          a stopped command
 //
 // The boundary rests on one thing here: in forkCommand, the command is exec'd
@@ -119,6 +120,7 @@ func Run(job Job) (Result, error) {
 		keeperFD: int(state.keeperFD),
 		reports:  reports[0],
 		listener: confine.NoListener,
+		stranded: noDescriptor,
 	}
 	result, err := s.run()
 	terminal.restore(result.TimedOut || result.Status.Signaled())

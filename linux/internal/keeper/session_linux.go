@@ -20,6 +20,7 @@ type session struct {
 
 	listener seccomp.Listener
 	serving  bool // whether the guard has been started
+	stranded int  // from watchPendingSignals, once it has
 
 	// When the main loop has something to do. Each is zero if it has not.
 	settleAt time.Time
@@ -82,10 +83,11 @@ func (s *session) nextReport() (report, bool) {
 		watched := [...]unix.PollFd{
 			{Fd: int32(s.reports), Events: unix.POLLIN},
 			{Fd: int32(s.keeperFD), Events: unix.POLLIN},
-			{Fd: -1, Events: unix.POLLIN}, // poll skips a negative descriptor
-			{Fd: -1, Events: unix.POLLIN},
+			{Fd: noDescriptor, Events: unix.POLLIN},
+			{Fd: noDescriptor, Events: unix.POLLIN},
+			{Fd: int32(s.stranded), Events: unix.POLLIN},
 		}
-		reports, keeperExit, signals, calls := &watched[0], &watched[1], &watched[2], &watched[3]
+		reports, keeperExit, signals, calls, stranded := &watched[0], &watched[1], &watched[2], &watched[3], &watched[4]
 		if s.commandPID != 0 { // until there is a command, signals wait in their pipe
 			signals.Fd = int32(held.pipe)
 		}
@@ -110,6 +112,8 @@ func (s *session) nextReport() (report, bool) {
 			s.timeOut()
 		case signals.Revents != 0:
 			s.collect()
+		case stranded.Revents != 0:
+			takePendingSignals()
 		case calls.Revents&unix.POLLIN != 0:
 			s.startGuard()
 		case calls.Revents != 0:
@@ -140,7 +144,7 @@ func (s *session) startGuard() {
 	if s.serving || s.listener == confine.NoListener {
 		return
 	}
-	s.serving = true
+	s.serving, s.stranded = true, watchPendingSignals()
 	go s.job.Guard.Serve(s.listener)
 }
 

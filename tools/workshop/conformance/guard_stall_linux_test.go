@@ -4,11 +4,14 @@ package conformance
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"syscall"
 	"testing"
 	"time"
@@ -53,6 +56,18 @@ func (s stalledServer) awaitRequest() {
 	}
 }
 
+// stalledThread returns the thread of a process that waits for a FUSE server, or
+// else the first. A signal to its id is for the whole process, but the kernel
+// offers it to that thread, which is the worst that a signal to the pid can meet.
+func stalledThread(pid int) int {
+	for _, path := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stack", pid))) {
+		if stack, _ := os.ReadFile(path); bytes.Contains(stack, []byte("fuse_")) {
+			return must(strconv.Atoi(filepath.Base(filepath.Dir(path))))
+		}
+	}
+	return pid
+}
+
 // The emulated kernels have no FUSE, and leave out the tests named TestRootR*.
 func TestRootRemoteFileSystemThatStallsHoldsUpOnlyItsOwnCall(t *testing.T) {
 	needRoot(t)
@@ -72,7 +87,7 @@ func TestRootRemoteFileSystemThatStallsHoldsUpOnlyItsOwnCall(t *testing.T) {
 		}
 		wantChmods(t, line, chmodResult{path: w.root + "/f"})
 
-		check(s.Process.Signal(syscall.SIGTERM))
+		check(syscall.Kill(stalledThread(s.Process.Pid), syscall.SIGTERM))
 		if _, err := io.ReadAll(s.out); err != nil {
 			t.Fatalf("the signal waits too: %v", err)
 		}
