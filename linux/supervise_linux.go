@@ -54,6 +54,7 @@ func Supervise(p core.Policy, cmd *exec.Cmd, o Options) (syscall.WaitStatus, err
 	if o.OnStart != nil {
 		job.Started = func(int) { o.OnStart(b.support(true)) }
 	}
+	HoldSignals() // the caller releases them, or exits
 	return b.runJob(job, o)
 }
 
@@ -67,7 +68,7 @@ func Supervise(p core.Policy, cmd *exec.Cmd, o Options) (syscall.WaitStatus, err
 // effect then. Neither function is safe for concurrent use.
 func HoldSignals() (release func()) {
 	if seccomp.Supported() {
-		_ = keeper.HoldSignals() // Supervise tries again, and reports a failure
+		_ = keeper.HoldSignals() // keeper.Run tries again, and reports a failure
 	}
 	return keeper.ReleaseSignals
 }

@@ -1,7 +1,6 @@
 package keeper
 
 import (
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -29,21 +28,28 @@ func PrepareExec() {
 // Nothing in /proc marks a thread for which the kernel has chosen the old handler
 // and not yet entered it. But such a thread does not sleep before the process ends.
 func awaitRunningHandlers() {
-	tasks, err := os.Open("/proc/self/task")
+	// Package os would set up its poller for these files, which doubles the cost.
+	tasks, err := unix.Open("/proc/self/task", unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return // without /proc, nothing can be known
 	}
-	defer tasks.Close()
-	names, _ := tasks.Readdirnames(0)
-	for _, name := range names {
-		threadID, _ := strconv.Atoi(name)
-		awaitThread(threadID)
+	defer unix.Close(tasks)
+	var entries [1024]byte
+	for {
+		size, _ := unix.ReadDirent(tasks, entries[:])
+		if size <= 0 {
+			return
+		}
+		_, _, threadIDs := unix.ParseDirent(entries[:size], -1, nil)
+		for _, threadID := range threadIDs {
+			awaitThread(tasks, threadID)
+		}
 	}
 }
 
 // awaitThread waits until a thread sleeps, or has worked for far longer than a
 // handler does. It gives up in the end, as a thread may be stuck on a file server.
-func awaitThread(threadID int) {
+func awaitThread(tasks int, threadID string) {
 	const (
 		looks       = 10_000
 		interval    = 20 * time.Microsecond
@@ -52,10 +58,10 @@ func awaitThread(threadID int) {
 	pause := unix.NsecToTimespec(interval.Nanoseconds())
 	var first threadState
 	for look := range looks {
-		if threadID == unix.Gettid() {
+		if threadID == strconv.Itoa(unix.Gettid()) {
 			return
 		}
-		now := readThread(threadID)
+		now := readThread(tasks, threadID)
 		if look == 0 {
 			first = now
 		}
@@ -72,10 +78,16 @@ type threadState struct {
 	userTicks int  // its time in user mode, in hundredths of a second
 }
 
-func readThread(threadID int) threadState {
+func readThread(tasks int, threadID string) threadState {
 	const stateField, userTimeField = 0, 11 // in proc_pid_stat(5), counted from the field after the name
-	data, _ := os.ReadFile("/proc/self/task/" + strconv.Itoa(threadID) + "/stat")
-	stat := string(data)
+	file, err := unix.Openat(tasks, threadID+"/stat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return threadState{}
+	}
+	defer unix.Close(file)
+	var start [256]byte // enough for those fields
+	size, _ := unix.Read(file, start[:])
+	stat := string(start[:max(size, 0)])
 	afterName := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
 	if len(afterName) <= userTimeField {
 		return threadState{}

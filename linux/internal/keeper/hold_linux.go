@@ -28,10 +28,23 @@ var held struct {
 
 // HoldSignals queues the signals that can be relayed, for [Run] to pass on. They
 // no longer end this process, until [ReleaseSignals]. A second call does nothing.
+func HoldSignals() error {
+	if held.active {
+		return nil
+	}
+	if err := catchSignals(); err != nil {
+		return err
+	}
+	awaitRunningHandlers()
+	return nil
+}
+
+// catchSignals begins the hold. A signal that came just before may still end the
+// process a moment later, which does no harm if it has nothing to clean up.
 //
 // It does not use os/signal, which switches threads several times for each
 // signal that it enables, and does not say who sent one.
-func HoldSignals() error {
+func catchSignals() error {
 	if held.active {
 		return nil
 	}
@@ -59,7 +72,6 @@ func HoldSignals() error {
 			held.ignored |= setOf(sig)
 		}
 	}
-	awaitRunningHandlers()
 	return nil
 }
 

@@ -88,7 +88,7 @@ type Result struct {
 // signals, and leaves them held so that the caller's clean-up can finish; see
 // [ReleaseSignals]. A launch that fails gives a [confine.Failure].
 func Run(job Job) (Result, error) {
-	if err := HoldSignals(); err != nil {
+	if err := catchSignals(); err != nil {
 		return Result{}, err
 	}
 	// With no command to stand for, the wrapper stops when a terminal tells it to.
