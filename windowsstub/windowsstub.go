@@ -11,8 +11,10 @@ import (
 	"github.com/contain/contain/core"
 )
 
-var errNativeWindows = fmt.Errorf("%w: native Windows has no write boundary; run this under WSL 2, with the checkout in its Linux file system",
-	core.ErrContainmentUnavailable)
+func refusal() error {
+	return fmt.Errorf("%w: native Windows has no write boundary; run this under WSL 2, with the checkout in its Linux file system",
+		core.ErrContainmentUnavailable)
+}
 
 // Backend is a [core.Backend] that refuses every policy, on every OS.
 type Backend struct{}
@@ -23,9 +25,9 @@ var _ core.Backend = Backend{}
 func Available() bool { return false }
 
 // Probe returns an error that matches [core.ErrContainmentUnavailable].
-func (Backend) Probe(core.Policy) (core.Support, error) { return core.Support{}, errNativeWindows }
+func (Backend) Probe(core.Policy) (core.Support, error) { return core.Support{}, refusal() }
 
 // Wrap returns no command, and an error that matches [core.ErrContainmentUnavailable].
 func (Backend) Wrap(core.Policy, string, []string) (string, []string, error) {
-	return "", nil, errNativeWindows
+	return "", nil, refusal()
 }

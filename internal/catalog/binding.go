@@ -17,7 +17,7 @@ type Binding struct {
 	Daemons  []Place // where its daemons listen; never granted or proposed
 	Files    []FirstFile
 
-	valueFlags []string      // the flags whose value may be the next argument
+	valueFlags string        // the flags whose value may be the next argument, with spaces between
 	outside    []outsideMode // the modes to refuse
 
 	// Each of these may be nil.

@@ -18,8 +18,8 @@ var claudeBinding = Binding{
 	Write:   []Place{claudeHome},
 	Daemons: append([]Place{perUser("/tmp/cc-daemon-")}, claudeInboxes...),
 
-	valueFlags: strings.Fields(`--add-dir --agent --append-system-prompt -d --debug --effort --mcp-config --model -n --name
-		--output-format --permission-mode -r --resume --setting-sources --settings --system-prompt --teammate-mode -w --worktree`),
+	valueFlags: `--add-dir --agent --append-system-prompt -d --debug --effort --mcp-config --model -n --name
+		--output-format --permission-mode -r --resume --setting-sources --settings --system-prompt --teammate-mode -w --worktree`,
 	outside: []outsideMode{
 		{mode: "--background", does: "hands the session to claude's daemon"},
 		{mode: "--bg", does: "hands the session to claude's daemon"},
@@ -38,15 +38,15 @@ var claudeBinding = Binding{
 }
 
 // claudeUtilities are the subcommands that start no session of their own.
-var claudeUtilities = strings.Fields(`accept-program auth auto-mode doctor gateway import install kill logs mcp plugin plugins
-	purge rc remote-control rm setup-token stop ultrareview update upgrade`)
+const claudeUtilities = `accept-program auth auto-mode doctor gateway import install kill logs mcp plugin plugins
+	purge rc remote-control rm setup-token stop ultrareview update upgrade`
 
 func inspectClaude(c Call) Verdict {
 	if c.line.has("--version", "-v") {
 		return Verdict{}
 	}
 	v := checkClaudeConfig(c)
-	if c.line.runs(claudeUtilities...) {
+	if c.line.runs(strings.Fields(claudeUtilities)...) {
 		return v
 	}
 	settings := readClaudeSettings(c)

@@ -20,8 +20,8 @@ var codexBinding = Binding{
 	Write:   []Place{codexHome},
 	Daemons: codexDaemons,
 
-	valueFlags: strings.Fields(`-a --ask-for-approval --add-dir -C --cd -c --config --disable --enable --env -i --image
-		--listen --local-provider -m --model -o --output-last-message -p --profile --remote --remote-auth-token-env -s --sandbox`),
+	valueFlags: `-a --ask-for-approval --add-dir -C --cd -c --config --disable --enable --env -i --image
+		--listen --local-provider -m --model -o --output-last-message -p --profile --remote --remote-auth-token-env -s --sandbox`,
 	outside: []outsideMode{
 		{mode: "--cloud", does: "runs its turns on another machine"},
 		{mode: "--code-mode-host", does: "runs the model's code in a server"},
@@ -58,8 +58,8 @@ func warnOfOlderCodex(c Call) []string {
 // prompt, or a subcommand of the terminal interface.
 var (
 	codexHeadless  = []string{"e", "exec", "review"}
-	codexUtilities = strings.Fields(`a app-server apply cloud completion debug doctor exec-server features help login logout
-		mcp mcp-server migrate-nfs-db migrate-rollouts plugin sandbox update`)
+	codexUtilities = `a app-server apply cloud completion debug doctor exec-server features help login logout
+		mcp mcp-server migrate-nfs-db migrate-rollouts plugin sandbox update`
 )
 
 func inspectCodex(c Call) Verdict {
@@ -70,7 +70,7 @@ func inspectCodex(c Call) Verdict {
 	if refusal := refuseCodexServers(c); refusal.Refusal != "" {
 		return refusal
 	}
-	if line.runs(codexUtilities...) {
+	if line.runs(strings.Fields(codexUtilities)...) {
 		return Verdict{}
 	}
 	v := Verdict{Insert: avoidCodexDaemon(c)}
@@ -104,7 +104,7 @@ func refuseCodexServers(c Call) Verdict {
 		return refuse("codex "+line.words[0]+" "+line.words[1], "manages the daemon that serves other runs")
 	case line.runs("app-server") && line.value("--listen") == "unix://":
 		return refuse("codex app-server --listen unix://", "would become the daemon of later runs")
-	case line.runs(codexUtilities...) && !line.runs("app-server", "mcp-server"):
+	case line.runs(strings.Fields(codexUtilities)...) && !line.runs("app-server", "mcp-server"):
 		return Verdict{} // it runs no turn
 	case isRemote(c.Env.Get(codexExecServer)):
 		return refuse("codex with "+codexExecServer, "runs its commands in a server")

@@ -26,9 +26,9 @@ var (
 		valueFlags: geminiValueFlags,
 		inspect:    geminiLike{name: "qwen", home: qwenHome, variable: "QWEN_SANDBOX", system: qwenSystemSettings}.inspect,
 	}
-
-	geminiValueFlags = strings.Fields("-e --extensions -i --prompt-interactive -m --model -o --output-format -p --prompt -r --resume -w --worktree")
 )
+
+const geminiValueFlags = "-e --extensions -i --prompt-interactive -m --model -o --output-format -p --prompt -r --resume -w --worktree"
 
 const (
 	geminiSystemSettings Place = "${GEMINI_CLI_SYSTEM_SETTINGS_PATH:-/etc/gemini-cli/settings.json}"

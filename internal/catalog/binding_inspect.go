@@ -31,7 +31,7 @@ func (b Binding) Inspect(c Call) Verdict {
 		name, value, _ := strings.Cut(assignment, "=")
 		c.Env.Set(name, value)
 	}
-	c.line = parseLine(c.Args, start, b.valueFlags)
+	c.line = parseLine(c.Args, start, strings.Fields(b.valueFlags))
 
 	var v Verdict
 	if !c.line.has("--help", "-h") {

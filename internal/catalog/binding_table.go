@@ -1,9 +1,6 @@
 package catalog
 
-import (
-	"cmp"
-	"strings"
-)
+import "cmp"
 
 const (
 	clineHome   Place = "${CLINE_DIR:-~/.cline}"
@@ -24,7 +21,7 @@ var Bindings = []Binding{
 		Name: "cline", Package: "cline", Measured: "3.0.76",
 		Write:      []Place{clineHome, "${CLINE_DATA_DIR}"},
 		switches:   clineSwitches,
-		valueFlags: strings.Fields("-c --cwd --config --data-dir --id -k --key -m --model -P --provider -s --system -t --timeout"),
+		valueFlags: "-c --cwd --config --data-dir --id -k --key -m --model -P --provider -s --system -t --timeout",
 		outside: []outsideMode{
 			{mode: "--zen", does: "hands the session to cline's hub"},
 			{mode: "-z", does: "hands the session to cline's hub"},
@@ -40,7 +37,7 @@ var Bindings = []Binding{
 	{
 		Name: "copilot", Package: "@github/copilot", Measured: "1.0.102",
 		Write:      []Place{copilotHome, "${COPILOT_CACHE_HOME:-" + userCache + "/copilot}"},
-		valueFlags: strings.Fields("--add-dir --agent -C -i --interactive --log-dir --log-level --model -n --name -p --prompt -r --resume"),
+		valueFlags: "--add-dir --agent -C -i --interactive --log-dir --log-level --model -n --name -p --prompt -r --resume",
 		outside: []outsideMode{
 			{mode: "--ahp", does: "hands the session to a host process"},
 			{mode: "--cloud", does: "runs the session on another machine"},
@@ -54,7 +51,7 @@ var Bindings = []Binding{
 		Name: "crush", Package: "@charmland/crush",
 		Write:      []Place{"${CRUSH_GLOBAL_DATA:-" + xdgData + "/crush}", "${CRUSH_CACHE_DIR:-" + xdgCache + "/crush}"},
 		switches:   setting("CRUSH_CLIENT_SERVER", "0", "keeps crush from handing its turns to its server"),
-		valueFlags: strings.Fields("-c --cwd -D --data-dir -H --host"),
+		valueFlags: "-c --cwd -D --data-dir -H --host",
 		outside: []outsideMode{
 			{mode: "--host", does: "hands its turns to a server"},
 			{mode: "-H", does: "hands its turns to a server"},
@@ -66,8 +63,8 @@ var Bindings = []Binding{
 		Write:  []Place{xdgData + "/opencode", xdgState + "/opencode"},
 		Create: []Place{xdgConfig + "/opencode", xdgCache + "/opencode/bin"},
 		Files:  []FirstFile{{At: xdgConfig + "/opencode/.gitignore", Text: "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore\n"}},
-		valueFlags: strings.Fields(`--agent --cors --dir --hostname --log-level --mdns-domain -m --model -p --password --port
-			--prompt --replay-limit -s --session -u --username`),
+		valueFlags: `--agent --cors --dir --hostname --log-level --mdns-domain -m --model -p --password --port
+			--prompt --replay-limit -s --session -u --username`,
 		outside: []outsideMode{
 			{mode: "--attach", does: "hands its turn to a server"},
 			{mode: "attach", does: "hands its turns to a server"},

@@ -1,7 +1,5 @@
 package catalog
 
-import "slices"
-
 // A RunsLater is a file that a command may be able to change, and whose
 // contents some program runs afterwards, outside any boundary.
 type RunsLater struct {
@@ -16,25 +14,17 @@ type RunsLater struct {
 	What string
 }
 
-// RunsLaterInCheckout returns the rows for a checkout. It has those of every
-// provider, because one provider can write the files of another.
-func RunsLaterInCheckout() []RunsLater {
-	return slices.Concat(shellAndEditorFiles, providerFilesInCheckout)
-}
-
 // RunsLaterInState returns a provider's rows, relative to its state directory.
 func RunsLaterInState(provider string) []RunsLater {
-	return slices.Clone(providerFilesInState[provider])
+	return providerFilesInState()[provider]
 }
 
-// RunsLaterInGitDir returns the rows for a git directory, relative to it.
-func RunsLaterInGitDir() []RunsLater {
-	return []RunsLater{
-		{Path: "hooks", What: "a git hook"},
-		{Path: "config", Keys: gitCommandKeys, What: "git's settings"},
-		{Path: "config.worktree", Keys: gitCommandKeys, What: "git's settings"},
-		{Path: "commondir", What: "where git finds its hooks and settings"},
-	}
+// RunsLaterInGitDir are the rows for a git directory, relative to it.
+var RunsLaterInGitDir = []RunsLater{
+	{Path: "hooks", What: "a git hook"},
+	{Path: "config", Keys: gitCommandKeys, What: "git's settings"},
+	{Path: "config.worktree", Keys: gitCommandKeys, What: "git's settings"},
+	{Path: "commondir", What: "where git finds its hooks and settings"},
 }
 
 // gitCommandKeys are the settings that name a program, or a place to find
@@ -55,7 +45,9 @@ var gitCommandKeys = []string{
 	"sequence.editor", "submodule.*.update", "tar.*.command", "trailer.*.cmd", "trailer.*.command",
 }
 
-var shellAndEditorFiles = []RunsLater{
+// RunsLaterInCheckout are the rows for a checkout. It has those of every
+// provider, because one provider can write the files of another.
+var RunsLaterInCheckout = []RunsLater{
 	{Path: ".envrc", What: "direnv's script"},
 	{Path: "mise.toml", Keys: []string{"hooks", "env._"}, What: "mise's hooks"},
 	{Path: ".mise.toml", Keys: []string{"hooks", "env._"}, What: "mise's hooks"},
@@ -68,4 +60,21 @@ var shellAndEditorFiles = []RunsLater{
 	{Path: ".exrc", What: "Vim's script"},
 	{Path: ".nvim.lua", What: "Neovim's script"},
 	{Path: ".dir-locals.el", What: "Emacs's settings"},
+
+	{Path: ".claude/settings.json", Keys: claudeCommandKeys, What: "claude's settings"},
+	{Path: ".claude/settings.local.json", Keys: claudeCommandKeys, What: "claude's settings"},
+	{Path: ".mcp.json", What: "MCP servers"},
+	{Path: ".codex/config.toml", Keys: codexCommandKeys, What: "codex's settings"},
+	{Path: ".codex/hooks.json", What: "codex's hooks"},
+	{Path: ".gemini/settings.json", Keys: geminiCommandKeys, What: "gemini's settings"},
+	{Path: ".qwen/settings.json", Keys: geminiCommandKeys, What: "qwen's settings"},
+	{Path: ".pi/extensions", What: "pi's extensions"},
+	{Path: ".github/extensions", What: "copilot's extensions"},
+	{Path: ".github/lsp.json", What: "copilot's language servers"},
+	{Path: ".github/mcp.json", What: "copilot's MCP servers"},
+	{Path: ".github/hooks", What: "copilot's hooks"},
+	{Path: ".github/copilot", What: "copilot's settings"},
+	{Path: "opencode.json*", Keys: []string{"mcp", "plugin", "formatter", "lsp"}, What: "opencode's settings"},
+	{Path: ".opencode/tool*", What: "opencode's tools"},
+	{Path: ".opencode/plugin*", What: "opencode's plugins"},
 }

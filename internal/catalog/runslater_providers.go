@@ -12,59 +12,42 @@ var (
 	copilotCommandKeys = []string{"hooks", "statusLine", "enabledPlugins"}
 )
 
-var providerFilesInCheckout = []RunsLater{
-	{Path: ".claude/settings.json", Keys: claudeCommandKeys, What: "claude's settings"},
-	{Path: ".claude/settings.local.json", Keys: claudeCommandKeys, What: "claude's settings"},
-	{Path: ".mcp.json", What: "MCP servers"},
-	{Path: ".codex/config.toml", Keys: codexCommandKeys, What: "codex's settings"},
-	{Path: ".codex/hooks.json", What: "codex's hooks"},
-	{Path: ".gemini/settings.json", Keys: geminiCommandKeys, What: "gemini's settings"},
-	{Path: ".qwen/settings.json", Keys: geminiCommandKeys, What: "qwen's settings"},
-	{Path: ".pi/extensions", What: "pi's extensions"},
-	{Path: ".github/extensions", What: "copilot's extensions"},
-	{Path: ".github/lsp.json", What: "copilot's language servers"},
-	{Path: ".github/mcp.json", What: "copilot's MCP servers"},
-	{Path: ".github/hooks", What: "copilot's hooks"},
-	{Path: ".github/copilot", What: "copilot's settings"},
-	{Path: "opencode.json*", Keys: []string{"mcp", "plugin", "formatter", "lsp"}, What: "opencode's settings"},
-	{Path: ".opencode/tool*", What: "opencode's tools"},
-	{Path: ".opencode/plugin*", What: "opencode's plugins"},
-}
-
-var providerFilesInState = map[string][]RunsLater{
-	"claude": {
-		{Path: "settings.json", Keys: claudeCommandKeys, What: "claude's settings"},
-		{Path: ".claude.json", Keys: claudeServerKeys, What: "claude's MCP servers"},
-		{Path: ".config.json", Keys: claudeServerKeys, What: "claude's MCP servers"},
-		{Path: "plugins/cache", What: "claude's plugins"},
-	},
-	"codex": {
-		{Path: "config.toml", Keys: codexCommandKeys, What: "codex's settings"},
-		{Path: "hooks.json", What: "codex's hooks"},
-		{Path: "environments.toml", What: "where codex runs its commands"},
-		{Path: "packages", What: "the program of codex's daemon"},
-	},
-	"gemini": {
-		{Path: "settings.json", Keys: geminiCommandKeys, What: "gemini's settings"},
-		{Path: "extensions", What: "gemini's extensions"},
-	},
-	"copilot": {
-		{Path: "settings.json", Keys: copilotCommandKeys, What: "copilot's settings"},
-		{Path: "mcp-config.json", What: "copilot's MCP servers"},
-		{Path: "lsp-config.json", What: "copilot's language servers"},
-		{Path: "hooks", What: "copilot's hooks"},
-		{Path: "extensions", What: "copilot's extensions"},
-		{Path: "installed-plugins", What: "copilot's plugins"},
-	},
-	"qwen": {
-		{Path: "settings.json", Keys: geminiCommandKeys, What: "qwen's settings"},
-	},
-	"pi": {
-		{Path: "settings.json", Keys: []string{"extensions", "packages", "shellPath", "shellCommandPrefix"}, What: "pi's settings"},
-		{Path: "extensions", What: "pi's extensions"},
-	},
-	"cline": {
-		{Path: "hooks", What: "cline's hooks"},
-		{Path: "data/settings/cline_mcp_settings.json", Keys: []string{"mcpServers"}, What: "cline's MCP servers"},
-	},
+func providerFilesInState() map[string][]RunsLater {
+	return map[string][]RunsLater{
+		"claude": {
+			{Path: "settings.json", Keys: claudeCommandKeys, What: "claude's settings"},
+			{Path: ".claude.json", Keys: claudeServerKeys, What: "claude's MCP servers"},
+			{Path: ".config.json", Keys: claudeServerKeys, What: "claude's MCP servers"},
+			{Path: "plugins/cache", What: "claude's plugins"},
+		},
+		"codex": {
+			{Path: "config.toml", Keys: codexCommandKeys, What: "codex's settings"},
+			{Path: "hooks.json", What: "codex's hooks"},
+			{Path: "environments.toml", What: "where codex runs its commands"},
+			{Path: "packages", What: "the program of codex's daemon"},
+		},
+		"gemini": {
+			{Path: "settings.json", Keys: geminiCommandKeys, What: "gemini's settings"},
+			{Path: "extensions", What: "gemini's extensions"},
+		},
+		"copilot": {
+			{Path: "settings.json", Keys: copilotCommandKeys, What: "copilot's settings"},
+			{Path: "mcp-config.json", What: "copilot's MCP servers"},
+			{Path: "lsp-config.json", What: "copilot's language servers"},
+			{Path: "hooks", What: "copilot's hooks"},
+			{Path: "extensions", What: "copilot's extensions"},
+			{Path: "installed-plugins", What: "copilot's plugins"},
+		},
+		"qwen": {
+			{Path: "settings.json", Keys: geminiCommandKeys, What: "qwen's settings"},
+		},
+		"pi": {
+			{Path: "settings.json", Keys: []string{"extensions", "packages", "shellPath", "shellCommandPrefix"}, What: "pi's settings"},
+			{Path: "extensions", What: "pi's extensions"},
+		},
+		"cline": {
+			{Path: "hooks", What: "cline's hooks"},
+			{Path: "data/settings/cline_mcp_settings.json", Keys: []string{"mcpServers"}, What: "cline's MCP servers"},
+		},
+	}
 }

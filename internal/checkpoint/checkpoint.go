@@ -22,9 +22,6 @@ import (
 	"github.com/contain/contain/internal/term"
 )
 
-// ErrTooLarge is matched by the error for a checkout that is past the limits.
-var ErrTooLarge = snapshot.ErrTooLarge
-
 // The limits that docs/checkpoints.md states. Only tests change them.
 var (
 	limits = snapshot.Limits{Entries: 500_000, Bytes: 4 << 30, IgnoredFile: 16 << 20}
@@ -85,7 +82,7 @@ func Save(ctx context.Context, request Request) (*Run, error) {
 	} else {
 		h.Close()
 	}
-	if errors.Is(err, ErrTooLarge) {
+	if errors.Is(err, snapshot.ErrTooLarge) {
 		return nil, fmt.Errorf("%s is %w; have git ignore its large directories, or turn checkpoints off", term.Quote(request.Root), err)
 	}
 	if err != nil {

@@ -140,7 +140,7 @@ func TestLimits(t *testing.T) {
 		w := newRepo(t)
 		w.sh(tooMuch)
 		_, err := Save(t.Context(), w.request())
-		if runs, bytes := w.usage(); !errors.Is(err, ErrTooLarge) || runs > 0 || bytes > 0 {
+		if runs, bytes := w.usage(); !errors.Is(err, snapshot.ErrTooLarge) || runs > 0 || bytes > 0 {
 			t.Errorf("%s: %v, with %d runs and %d bytes stored", tooMuch, err, runs, bytes)
 		}
 	}

@@ -21,8 +21,8 @@ import (
 // stops the search. The notice says when it has.
 func DevRoot(dir string, e environ.Env) (root, notice string) {
 	start := fspath.Resolve(dir)
-	if gitdir.TopLevel(start) == start {
-		return dir, "" // the usual case, which needs no further checks
+	if nearest := gitdir.TopLevel(start); nearest == start || nearest == "" {
+		return dir, "" // the usual cases, which need no further checks
 	}
 	top := usableTopLevel(start, e)
 	if top == "" {

@@ -19,7 +19,8 @@ const RootVariable = "CONTAIN_ROOT"
 func (s *Space) Redirect(original environ.Env, p core.Policy, presets ...string) environ.Env {
 	e := original
 	inside := s.state != ""
-	writable := func(path string) bool { return p.Covers(fspath.Resolve(path)) }
+	paths := fspath.Follower{}
+	writable := func(path string) bool { return p.Covers(paths.Follow(path).Path) }
 
 	e.Set(RootVariable, p.Root())
 	temp := catalog.Temp{Env: original, Dir: s.Dir, Writable: writable}

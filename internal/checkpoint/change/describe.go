@@ -9,7 +9,7 @@ import (
 	"github.com/contain/contain/internal/term"
 )
 
-var typeNames = map[nofollow.Type]string{
+var typeNames = [...]string{
 	nofollow.Regular:   "a file",
 	nofollow.Directory: "a directory",
 	nofollow.Symlink:   "a symlink",

@@ -30,11 +30,6 @@ func (a Alarm) Detail() string {
 	return a.What + ": " + term.Escape(term.Cut(strings.Join(a.Keys, ", ")))
 }
 
-var (
-	checkoutRows = catalog.RunsLaterInCheckout()
-	gitDirRows   = catalog.RunsLaterInGitDir()
-)
-
 func (f *finder) checkRunsLater(in *repoChanges, file File) {
 	row, found := f.rowFor(in, file)
 	isEmptyDir := file.IsDir() && file.After.Unsaved == snapshot.Saved && file.Before.Unsaved == snapshot.Saved
@@ -68,7 +63,7 @@ func (f *finder) rowFor(in *repoChanges, file File) (row catalog.RunsLater, foun
 		}
 	}
 	names := strings.Split(strings.TrimPrefix(file.Path, f.Root+"/"), "/")
-	for _, row := range checkoutRows {
+	for _, row := range catalog.RunsLaterInCheckout {
 		end, whole := matchRow(row.Path, names)
 		// A symlink on the way to a file stands in for that file.
 		if whole || (end > 0 && file.After.Type == nofollow.Symlink) {
@@ -83,7 +78,7 @@ func rowInGitDir(in *repoChanges, file File) (row catalog.RunsLater, found bool)
 	dir, rest := in.Split(file.Path)
 	isSample := strings.HasSuffix(rest, ".sample")
 	isPartOfWorktree := rest == "commondir" && dir != in.Path && file.Kind() != Modified
-	for _, row := range gitDirRows {
+	for _, row := range catalog.RunsLaterInGitDir {
 		if fspath.Within(row.Path, rest) && !isSample && !isPartOfWorktree {
 			row.Path = dir + "/" + row.Path
 			return row, true
@@ -120,7 +115,7 @@ func matchRow(pattern string, names []string) (end int, whole bool) {
 // that holds files that run later.
 func (s Scope) mayRunLater(dir string) bool {
 	names := strings.Split(strings.TrimPrefix(dir, s.Root+"/"), "/")
-	return slices.ContainsFunc(checkoutRows, func(row catalog.RunsLater) bool {
+	return slices.ContainsFunc(catalog.RunsLaterInCheckout, func(row catalog.RunsLater) bool {
 		end, _ := matchRow(row.Path, names)
 		return end > 0
 	})
@@ -141,7 +136,8 @@ func (s Scope) IsRoutine(r *snapshot.Reader, file File) bool {
 // ChangesGitCommands reports whether a change to git's config file touches a
 // setting that names something to run.
 func ChangesGitCommands(r *snapshot.Reader, config File) bool {
-	row := gitDirRows[slices.IndexFunc(gitDirRows, func(row catalog.RunsLater) bool { return row.Path == "config" })]
+	rows := catalog.RunsLaterInGitDir
+	row := rows[slices.IndexFunc(rows, func(row catalog.RunsLater) bool { return row.Path == "config" })]
 	_, counts := changedKeys(r, config, row.Keys)
 	return counts
 }

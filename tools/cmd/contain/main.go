@@ -1,3 +1,7 @@
+// A launch has no use for Go's watch on the number of processors, or for names on its mappings.
+//go:debug updatemaxprocs=0
+//go:debug decoratemappings=0
+
 // Command contain runs a program so that the kernel refuses every change
 // outside one checkout. See contain --help, or docs/cli.md.
 package main
@@ -42,6 +46,7 @@ func commands() []command {
 }
 
 func main() {
+	growStack(false)
 	handled, err := ralphint.MaybeRunHelper(os.Args)
 	if !handled {
 		err = dispatch(os.Args[1:])
