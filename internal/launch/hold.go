@@ -47,6 +47,9 @@ func (h *hold) begin() {
 	}
 	h.queue = make(chan os.Signal, 16)
 	notify(h.queue, relayedSignals)
+	// Another thread may have taken a signal just before, and be about to end the
+	// process. It must do so now, and not once there is a command or scratch.
+	awaitRunningHandlers()
 	h.undo = func() {
 		signal.Stop(h.queue)
 		for len(h.queue) > 0 {

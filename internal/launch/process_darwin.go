@@ -2,9 +2,45 @@ package launch
 
 import (
 	"errors"
+	"os"
+	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
+
+// awaitRunningHandlers lets a signal handler on another thread finish. A handler
+// does not sleep, so none is left once this thread alone is running. The wait is
+// short, since the program may have other work that never rests.
+func awaitRunningHandlers() {
+	const looks, interval = 200, 100 * time.Microsecond
+	for range looks {
+		if runningThreads() <= 1 {
+			return
+		}
+		time.Sleep(interval)
+	}
+}
+
+// runningThreads counts this process's threads that run or wait for a processor.
+// It returns 0 if the kernel does not say.
+func runningThreads() int {
+	// These are from sys/proc_info.h.
+	const callPidInfo, flavorTaskInfo = 2, 4
+	var taskInfo struct {
+		_          [6]uint64
+		_          [10]int32
+		numRunning int32
+		_          int32
+	}
+	//nolint:staticcheck // package unix has no wrapper for proc_pidinfo
+	_, _, errno := unix.RawSyscall6(unix.SYS_PROC_INFO, callPidInfo, uintptr(os.Getpid()), flavorTaskInfo, 0,
+		uintptr(unsafe.Pointer(&taskInfo)), unsafe.Sizeof(taskInfo))
+	if errno != 0 {
+		return 0
+	}
+	return int(taskInfo.numRunning)
+}
 
 // awaitExit waits for a child to exit, and leaves it for cmd.Wait to reap. It does
 // not use waitid, which on macOS also returns when the child stops.

@@ -7,8 +7,16 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/contain/contain/linux"
 	"golang.org/x/sys/unix"
 )
+
+// awaitRunningHandlers lets a signal handler on another thread finish. The keeper's
+// hold begins with that wait, and hands back any interrupt that came meanwhile.
+func awaitRunningHandlers() {
+	release := linux.HoldSignals()
+	release()
+}
 
 // awaitExit waits for a child to exit, and leaves it for cmd.Wait to reap.
 func awaitExit(pid int) error {

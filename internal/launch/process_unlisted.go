@@ -6,6 +6,8 @@ import "errors"
 
 // These systems never contain a command. Only the command itself is ended.
 
+func awaitRunningHandlers() {}
+
 func awaitExit(int) error { return errors.ErrUnsupported }
 
 func listProcesses() ([]process, error) { return nil, errors.ErrUnsupported }
