@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/contain/contain/core"
 	"golang.org/x/sys/unix"
@@ -20,7 +21,12 @@ func init() {
 	roles["layered host"] = func(args []string) {
 		cmd := exec.Command(args[1], args[2:]...)
 		cmd.Stdin, cmd.Stdout = os.Stdin, os.Stdout
-		must(0, Start(site{root: args[0]}.restricted(withLayer), cmd, Options{}))
+		err := Start(site{root: args[0]}.restricted(withLayer), cmd, Options{})
+		if err != nil && strings.Contains(err.Error(), "the launch was ended") {
+			// The signal went to the group, and is ending this process too, on another thread.
+			time.Sleep(patience)
+		}
+		must(0, err)
 		_ = cmd.Wait()
 		Exit(status(cmd))
 	}
