@@ -8,7 +8,7 @@ require (
 	github.com/elastic/go-seccomp-bpf v1.6.0
 	github.com/contain/contain/core v0.0.0
 	github.com/contain/contain/darwin v0.0.0-20261226083354-6577333d1aae
-	github.com/contain/contain/internal v0.0.0-20261226190623-38b7ea9eecf0
+	github.com/contain/contain/internal v0.0.0-20261226234717-a996179e97a4
 	github.com/contain/contain/linux v0.0.0
 	github.com/contain/contain/ralphint v0.0.0-00010101000000-000000000000
 	github.com/spf13/pflag v1.0.10
