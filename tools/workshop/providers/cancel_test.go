@@ -67,7 +67,7 @@ func (u *turn) awaitLongCommand() {
 		}
 		return sleepers == 2
 	}
-	if !eventually(hangLimit, isRunning) {
+	if !eventually(*hangLimit, isRunning) {
 		u.Fatalf("the command did not start; running: %v", u.processes())
 	}
 }

@@ -77,7 +77,7 @@ func (u *turn) leaveDaemonRunning() {
 	case "claude":
 		u.newTask("")
 		r := u.execute("claude", "--bg", "--dangerously-skip-permissions", prompt)
-		eventually(hangLimit, func() bool { return r.code != 0 || u.task.finished.Load() })
+		eventually(*hangLimit, func() bool { return r.code != 0 || u.task.finished.Load() })
 		u.wantWrites(r, false)
 		if _, err := os.Stat(filepath.Join(u.home, ".claude", "daemon.lock")); err != nil {
 			u.Fatalf("claude left no daemon: %v", err)

@@ -24,7 +24,7 @@ type process struct {
 
 func (u *turn) start(argv ...string) *process {
 	u.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), hangLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), *hangLimit)
 	u.Cleanup(cancel)
 	p := &process{Cmd: exec.CommandContext(ctx, argv[0], argv[1:]...), t: u.T}
 	p.Dir, p.Env, p.Stdout, p.Stderr = u.root, u.env, &p.stdout, &p.stderr

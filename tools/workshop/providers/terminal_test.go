@@ -67,7 +67,7 @@ func (t *terminal) hasEnded() bool { return t.tmux("display-message", "-p", "#{p
 func (t *terminal) await(what string, holds func() bool) {
 	t.Helper()
 	held := false
-	eventually(hangLimit, func() bool {
+	eventually(*hangLimit, func() bool {
 		hadEnded := t.hasEnded()
 		held = holds()
 		return held || hadEnded

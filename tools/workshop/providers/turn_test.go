@@ -4,6 +4,7 @@ package providers
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"net"
 	"net/http/httptest"
@@ -18,7 +19,7 @@ import (
 )
 
 // hangLimit ends a command that hangs. No test depends on its value.
-const hangLimit = 3 * time.Minute
+var hangLimit = flag.Duration("hang-limit", 3*time.Minute, "how long to wait for one step of a provider")
 
 func TestMain(m *testing.M) {
 	if err := checkIsolation(); err != nil {
