@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/contain/contain/core"
+	_ "github.com/contain/contain/linux/internal/bigstack" // for a shorter start
 	"github.com/contain/contain/linux/internal/keeper"
 	"github.com/contain/contain/linux/internal/layer"
 	"github.com/contain/contain/linux/internal/seccomp"

@@ -46,7 +46,6 @@ func commands() []command {
 }
 
 func main() {
-	growStack(false)
 	handled, err := ralphint.MaybeRunHelper(os.Args)
 	if !handled {
 		err = dispatch(os.Args[1:])
