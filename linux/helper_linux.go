@@ -23,8 +23,10 @@ import (
 // hooked records that this program would act as the helper if it were re-invoked.
 var hooked atomic.Bool
 
-var errNotHooked = fmt.Errorf("%w: this program cannot act as its own helper; "+
-	"call MaybeRunHelper(os.Args) first in main or TestMain", core.ErrContainmentUnavailable)
+func notHookedError() error {
+	return fmt.Errorf("%w: this program cannot act as its own helper; "+
+		"call MaybeRunHelper(os.Args) first in main or TestMain", core.ErrContainmentUnavailable)
+}
 
 // Wrap returns a command line that runs name with args inside p. A bare name is
 // looked up in this process's PATH. What cannot be known before the launch, such
@@ -47,7 +49,7 @@ func (b Backend) Wrap(p core.Policy, name string, args []string) (string, []stri
 
 func (b Backend) helperPath() (string, error) {
 	if b.Helper == "" && !hooked.Load() {
-		return "", errNotHooked
+		return "", notHookedError()
 	}
 	path, err := b.locateHelper()
 	if err != nil {

@@ -36,7 +36,7 @@ func Supervise(p core.Policy, cmd *exec.Cmd, o Options) (syscall.WaitStatus, err
 		return 0, errors.ErrUnsupported
 	}
 	if !hooked.Load() {
-		return 0, errNotHooked
+		return 0, notHookedError()
 	}
 	b, err := newBoundary(p, o, syscall.Stdout, syscall.Stderr)
 	if err != nil {

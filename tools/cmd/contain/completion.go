@@ -31,6 +31,7 @@ type option struct {
 
 func (c command) options() (options []option) {
 	flags, _ := c.flags()
+	spellOutChoices(flags)
 	flags.VisitAll(func(f *pflag.Flag) {
 		value, help := pflag.UnquoteUsage(f)
 		if f.NoOptDefVal != "" {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"encoding/csv"
 	"fmt"
 	"os"
 	"os/exec"
@@ -28,19 +29,37 @@ type policyFlags struct {
 func addPolicyFlags(flags *pflag.FlagSet) *policyFlags {
 	f := new(policyFlags)
 	flags.StringVar(&f.root, "root", "", "the checkout, as an absolute `DIR` (default: the current directory, or in dev its git top level)")
-	flags.StringArrayVar(&f.write, "write", nil, "also allow changes to `PATH`, which must exist; repeatable")
-	flags.StringSliceVar(&f.with, "with", nil, "add the grants of a `PRESET`: "+choiceList("PRESET")+"; repeatable")
+	flags.Func("write", "also allow changes to `PATH`, which must exist; repeatable", appendOne(&f.write))
+	flags.Func("with", "add the grants of a `PRESET`: {choices}; repeatable", appendList(&f.with))
 	flags.StringVar(&f.provider, "provider", "", "use the binding of this `NAME` (default: the command's base name)")
 	flags.StringVar(&f.project, "project", "", "use the config's project of this `NAME` (default: those whose root matches)")
 	flags.StringVar(&f.config, "config", "", "read this `FILE` (default: contain/config.toml in your config directory)")
-	flags.StringSliceVar(&f.gaps, "accept-gap", nil, "run with this `GAP` open: "+choiceList("GAP")+"; repeatable")
-	flags.StringVar(&f.profile, "profile", "", "take the defaults of a `PROFILE`: "+choiceList("PROFILE"))
+	flags.Func("accept-gap", "run with this `GAP` open: {choices}; repeatable", appendList(&f.gaps))
+	flags.StringVar(&f.profile, "profile", "", "take the defaults of a `PROFILE`: {choices}")
 	flags.StringVar(&f.scratch, "scratch", "", "the `PLACE` of the temp directory: inside or outside the checkout")
-	flags.StringVar(&f.namespaces, "namespaces", "", "the `MODE` for using Linux namespaces: "+choiceList("MODE"))
-	flags.StringArrayVar(&f.protect, "protect", nil, "keep `PATH` read-only, although it lies in a grant; repeatable")
-	flags.StringSliceVar(&f.isolate, "isolate", nil, "cut the run off from outside processes, by `KIND`: "+choiceList("KIND")+"; repeatable")
-	flags.StringArrayVar(&f.sockets, "socket", nil, "with sockets isolated, still allow the socket at `PATH`; repeatable")
+	flags.StringVar(&f.namespaces, "namespaces", "", "the `MODE` for using Linux namespaces: {choices}")
+	flags.Func("protect", "keep `PATH` read-only, although it lies in a grant; repeatable", appendOne(&f.protect))
+	flags.Func("isolate", "cut the run off from outside processes, by `KIND`: {choices}; repeatable", appendList(&f.isolate))
+	flags.Func("socket", "with sockets isolated, still allow the socket at `PATH`; repeatable", appendOne(&f.sockets))
 	return f
+}
+
+// appendOne and appendList stand for pflag's StringArray and StringSlice, each of
+// which sets up a CSV writer at every launch, only to spell its empty default.
+func appendOne(list *[]string) func(string) error {
+	return func(value string) error {
+		*list = append(*list, value)
+		return nil
+	}
+}
+
+// appendList takes values with commas between them.
+func appendList(list *[]string) func(string) error {
+	return func(text string) error {
+		values, err := csv.NewReader(strings.NewReader(text)).Read()
+		*list = append(*list, values...)
+		return err
+	}
 }
 
 // options merges the flags with the config, and fills in f.root and f.config.
@@ -152,7 +171,13 @@ func choices(placeholder string) (values []string) {
 	return values
 }
 
-func choiceList(placeholder string) string { return strings.Join(choices(placeholder), ", ") }
+// spellOutChoices completes the flags' help texts. A launch has no need of that.
+func spellOutChoices(flags *pflag.FlagSet) {
+	flags.VisitAll(func(f *pflag.Flag) {
+		placeholder, _ := pflag.UnquoteUsage(f)
+		f.Usage = strings.Replace(f.Usage, "{choices}", strings.Join(choices(placeholder), ", "), 1)
+	})
+}
 
 func notice(text string) { term.Say("%s", text) }
 

@@ -53,6 +53,7 @@ See also contain SUBCOMMAND --help, and contain --version.
 }
 
 func (c command) help(flags *pflag.FlagSet) string {
+	spellOutChoices(flags)
 	return fmt.Sprintf("%s.\n\nUsage: contain %s %s\n\nFlags:\n%s\nExamples:\n%s",
 		c.summary, c.name, c.usage, flags.FlagUsagesWrapped(80), c.examples)
 }
