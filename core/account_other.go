@@ -3,40 +3,39 @@
 package core
 
 import (
-	"io"
+	"bufio"
+	"bytes"
+	"math"
 	"os"
 	"strconv"
 	"strings"
 	"syscall"
 )
 
+const passwdPath = "/etc/passwd"
+
 // accountHome returns the home that /etc/passwd gives this user, or "".
-// It avoids os/user, which would link importers against libc.
+// It avoids os/user, which would link importers against libc, and os.Open,
+// which would have every launch set up Go's poller.
 func accountHome() string {
-	passwd := readPasswd()
+	fd, err := syscall.Open(passwdPath, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	passwd := os.NewFile(uintptr(fd), passwdPath)
+	defer passwd.Close()
+
 	uid := strconv.Itoa(os.Getuid())
-	uidField := ":" + uid + ":"
-	for line := range strings.Lines(string(passwd)) {
-		if !strings.Contains(line, uidField) {
+	lines := bufio.NewScanner(passwd)
+	lines.Buffer(make([]byte, 1024), math.MaxInt)
+	for lines.Scan() {
+		if !bytes.Contains(lines.Bytes(), []byte(":"+uid+":")) {
 			continue
 		}
-		fields := strings.Split(line, ":")
+		fields := strings.Split(lines.Text(), ":")
 		if len(fields) == 7 && fields[2] == uid {
 			return fields[5]
 		}
 	}
 	return ""
-}
-
-// readPasswd avoids os.Open, which would have every launch set up Go's poller.
-func readPasswd() []byte {
-	const path = "/etc/passwd"
-	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		return nil
-	}
-	file := os.NewFile(uintptr(fd), path)
-	defer file.Close()
-	passwd, _ := io.ReadAll(file)
-	return passwd
 }

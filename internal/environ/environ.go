@@ -43,9 +43,17 @@ func (e Env) Get(name string) string {
 }
 
 // Set gives a variable a value. Copies of e that were made earlier keep theirs.
-func (e *Env) Set(name, value string) {
-	others := slices.DeleteFunc(slices.Clone(e.Vars), func(v string) bool { return defines(v, name) })
-	e.Vars = append(others, name+"="+value)
+func (e *Env) Set(name, value string) { e.SetAll(name + "=" + value) }
+
+// SetAll is [Env.Set] for each NAME=value in turn.
+func (e *Env) SetAll(assignments ...string) {
+	vars := append(make([]string, 0, len(e.Vars)+len(assignments)), e.Vars...)
+	for _, assignment := range assignments {
+		name, _, _ := strings.Cut(assignment, "=")
+		vars = slices.DeleteFunc(vars, func(v string) bool { return defines(v, name) })
+		vars = append(vars, assignment)
+	}
+	e.Vars = vars
 }
 
 func defines(entry, name string) bool {

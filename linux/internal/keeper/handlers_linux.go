@@ -1,8 +1,8 @@
 package keeper
 
 import (
+	"bytes"
 	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -34,6 +34,7 @@ func awaitRunningHandlers() {
 		return // without /proc, nothing can be known
 	}
 	defer unix.Close(tasks)
+	self := strconv.Itoa(unix.Gettid())
 	var entries [1024]byte
 	for {
 		size, _ := unix.ReadDirent(tasks, entries[:])
@@ -42,7 +43,10 @@ func awaitRunningHandlers() {
 		}
 		_, _, threadIDs := unix.ParseDirent(entries[:size], -1, nil)
 		for _, threadID := range threadIDs {
-			awaitThread(tasks, threadID)
+			// This thread has left any handler that it began, or it would not have got here.
+			if threadID != self {
+				awaitThread(tasks, threadID)
+			}
 		}
 	}
 }
@@ -58,15 +62,15 @@ func awaitThread(tasks int, threadID string) {
 	pause := unix.NsecToTimespec(interval.Nanoseconds())
 	var first threadState
 	for look := range looks {
-		if threadID == strconv.Itoa(unix.Gettid()) {
-			return
-		}
 		now := readThread(tasks, threadID)
 		if look == 0 {
 			first = now
 		}
 		if !now.awake || now.userTicks >= first.userTicks+ticksOfWork {
 			return
+		}
+		if threadID == strconv.Itoa(unix.Gettid()) {
+			return // Go has moved this goroutine there
 		}
 		_ = unix.Nanosleep(&pause, nil) // time.Sleep would wake another thread
 	}
@@ -87,12 +91,19 @@ func readThread(tasks int, threadID string) threadState {
 	defer unix.Close(file)
 	var start [256]byte // enough for those fields
 	size, _ := unix.Read(file, start[:])
-	stat := string(start[:max(size, 0)])
-	afterName := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
-	if len(afterName) <= userTimeField {
-		return threadState{}
+	stat := start[:max(size, 0)]
+	afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
+	var state threadState
+	index := 0
+	for field := range bytes.FieldsSeq(afterName) {
+		switch index {
+		case stateField:
+			state.awake = field[0] == 'R' || field[0] == 'D'
+		case userTimeField:
+			state.userTicks, _ = strconv.Atoi(string(field))
+			return state
+		}
+		index++
 	}
-	state := afterName[stateField]
-	userTicks, _ := strconv.Atoi(afterName[userTimeField])
-	return threadState{awake: state == "R" || state == "D", userTicks: userTicks}
+	return threadState{}
 }

@@ -95,6 +95,10 @@ func (f *policyFlags) options(args []string) (ralphint.Options, error) {
 // and otherwise the current directory. A project whose root is the current
 // directory keeps it, because its settings would not apply to the top level.
 func (f *policyFlags) defaultRoot(cwd string, file ralphint.Config, selection ralphint.Selection) string {
+	mayBeDev := ralphint.Profile(f.profile) == ralphint.ProfileDev || f.profile == "" && !fspath.IsMissing(file.Path())
+	if !mayBeDev {
+		return cwd
+	}
 	top, warning := plan.DevRoot(cwd, environ.Own())
 	if top != cwd && isProjectRoot(cwd, file) {
 		return cwd
