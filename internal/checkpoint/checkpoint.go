@@ -8,9 +8,9 @@ package checkpoint
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"path/filepath"
 	"time"
 
@@ -91,8 +91,11 @@ func Save(ctx context.Context, request Request) (*Run, error) {
 	return &Run{ID: record.ID, user: u, record: record, claim: claim}, nil
 }
 
-// newID need only be unique, which math/rand sees to: the system seeds it in each process.
-func newID() string { return fmt.Sprintf("%08x", rand.Uint32()) }
+func newID() string {
+	var id [4]byte
+	rand.Read(id[:])
+	return fmt.Sprintf("%x", id)
+}
 
 func newRecord(request Request) *store.Record {
 	record := &store.Record{

@@ -3,15 +3,15 @@ package pack
 import (
 	"bufio"
 	"bytes"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -131,7 +131,7 @@ func (w *Writer) Commit() error {
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(w.set.dir, fmt.Sprintf("%016x%016x%s", rand.Uint64(), rand.Uint64(), suffix))
+	path := filepath.Join(w.set.dir, strings.ToLower(rand.Text())+suffix)
 	err = Publish(w.file, path)
 	if err != nil {
 		return err
