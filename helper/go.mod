@@ -3,8 +3,8 @@ module github.com/contain/contain/helper
 go 1.25.0
 
 require (
-	github.com/contain/contain/core v0.0.0-20261225200407-6c34306a724d
-	github.com/contain/contain/linux v0.0.0-20261226232026-9011ef23c553
+	github.com/contain/contain/core v0.0.0-20261228093238-e2a814479bc9
+	github.com/contain/contain/linux v0.0.0-20261229030203-f27ebc6b33e0
 )
 
 require golang.org/x/sys v0.47.0 // indirect

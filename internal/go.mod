@@ -4,10 +4,10 @@ go 1.25.0
 
 require (
 	github.com/BurntSushi/toml v1.6.0
-	github.com/contain/contain/core v0.0.0-20261225200407-6c34306a724d
-	github.com/contain/contain/darwin v0.0.0-20261226083354-6577333d1aae
-	github.com/contain/contain/linux v0.0.0-20261226232026-9011ef23c553
-	github.com/contain/contain/windowsstub v0.0.0-20261226165432-c22a8e152364
+	github.com/contain/contain/core v0.0.0-20261228093238-e2a814479bc9
+	github.com/contain/contain/darwin v0.0.0-20261229030203-f27ebc6b33e0
+	github.com/contain/contain/linux v0.0.0-20261229030203-f27ebc6b33e0
+	github.com/contain/contain/windowsstub v0.0.0-20261229030203-f27ebc6b33e0
 	golang.org/x/sys v0.47.0
 	golang.org/x/term v0.45.0
 )
