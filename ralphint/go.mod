@@ -3,16 +3,16 @@ module github.com/contain/contain/ralphint
 go 1.25.0
 
 require (
-	github.com/contain/contain/core v0.0.0-20261225200407-6c34306a724d
-	github.com/contain/contain/internal v0.0.0-20261226234717-a996179e97a4
+	github.com/contain/contain/core v0.0.0-20261228093238-e2a814479bc9
+	github.com/contain/contain/internal v0.0.0-20261229030204-3be1baba6296
 	golang.org/x/sys v0.47.0
 )
 
 require (
 	github.com/BurntSushi/toml v1.6.0 // indirect
-	github.com/contain/contain/darwin v0.0.0-20261226083354-6577333d1aae // indirect
-	github.com/contain/contain/linux v0.0.0-20261226232026-9011ef23c553 // indirect
-	github.com/contain/contain/windowsstub v0.0.0-20261226165432-c22a8e152364 // indirect
+	github.com/contain/contain/darwin v0.0.0-20261229030203-f27ebc6b33e0 // indirect
+	github.com/contain/contain/linux v0.0.0-20261229030203-f27ebc6b33e0 // indirect
+	github.com/contain/contain/windowsstub v0.0.0-20261229030203-f27ebc6b33e0 // indirect
 	golang.org/x/term v0.45.0 // indirect
 )
 
