@@ -7,8 +7,8 @@ require (
 	github.com/creack/pty v1.1.24
 	github.com/elastic/go-seccomp-bpf v1.6.0
 	github.com/contain/contain/core v0.0.0
-	github.com/contain/contain/darwin v0.0.0-20261226083354-6577333d1aae
-	github.com/contain/contain/internal v0.0.0-20261226234717-a996179e97a4
+	github.com/contain/contain/darwin v0.0.0-20261229030203-f27ebc6b33e0
+	github.com/contain/contain/internal v0.0.0-20261229030204-3be1baba6296
 	github.com/contain/contain/linux v0.0.0
 	github.com/contain/contain/ralphint v0.0.0-00010101000000-000000000000
 	github.com/spf13/pflag v1.0.10
@@ -19,7 +19,7 @@ require (
 )
 
 require (
-	github.com/contain/contain/windowsstub v0.0.0-20261226165432-c22a8e152364 // indirect
+	github.com/contain/contain/windowsstub v0.0.0-20261229030203-f27ebc6b33e0 // indirect
 	golang.org/x/sync v0.22.0 // indirect
 	golang.org/x/term v0.45.0 // indirect
 )
