@@ -24,6 +24,7 @@ import (
 var roles = map[string]func(args []string){
 	"describe": describe, "signals": printSignals, "die": dieBy, "shell": actAsShell, "host": actAsHost,
 	"supervisor": actAsSupervisor, "stall": stallInTheGuard, "attributes": startWithAttributes,
+	"releases": signalDuringReleases,
 }
 
 func TestMain(m *testing.M) {

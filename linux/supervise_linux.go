@@ -65,7 +65,8 @@ func Supervise(p core.Policy, cmd *exec.Cmd, o Options) (syscall.WaitStatus, err
 //
 // Call release after the clean-up, if the program has more to do and should be
 // open to interruption. A SIGHUP, SIGINT or SIGTERM that no command has had takes
-// effect then. Neither function is safe for concurrent use.
+// effect then, though after a run one that comes during release itself can be
+// missed. Neither function is safe for concurrent use.
 func HoldSignals() (release func()) {
 	if seccomp.Supported() {
 		_ = keeper.HoldSignals() // keeper.Run tries again, and reports a failure

@@ -22,11 +22,11 @@ func PrepareExec() {
 	awaitRunningHandlers()
 }
 
-// awaitRunningHandlers lets a handler of Go's finish, if another thread has begun
-// one, since it may be about to end the process. Call it after replacing them.
+// awaitRunningHandlers lets a handler finish, if another thread has begun one. Go's may
+// be about to end the process, and the hold's to queue a signal. Call it after replacing them.
 //
 // Nothing in /proc marks a thread for which the kernel has chosen the old handler
-// and not yet entered it. But such a thread does not sleep before the process ends.
+// and not yet entered it. But such a thread does not sleep before it has finished.
 func awaitRunningHandlers() {
 	// Package os would set up its poller for these files, which doubles the cost.
 	tasks, err := unix.Open("/proc/self/task", unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)

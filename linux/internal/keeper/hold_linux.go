@@ -19,6 +19,7 @@ var held struct {
 	pipe     int // the end to read. It is never closed, as a handler may still be running
 	previous [lastSignal + 1]sigaction
 	ignored  signalSet // when the hold began
+	launched bool      // whether a keeper was forked during the hold
 
 	shared      chan os.Signal // nil unless shareInterrupts was called
 	sharing     sync.WaitGroup // the goroutine that empties shared
@@ -60,7 +61,7 @@ func catchSignals() error {
 	setAction(uintptr(unix.SIGSEGV), nil, &toPipe)
 	toPipe.handler = handlerAddress()
 
-	held.active = true
+	held.active, held.launched = true, false
 	held.ignored, held.undelivered, held.delivered = 0, 0, 0
 	for sig := syscall.Signal(1); sig <= lastSignal; sig++ {
 		var action *sigaction // nil only reads the present one
@@ -122,6 +123,11 @@ func ReleaseSignals() {
 	}
 	held.active = false
 	restoreActions(relayed)
+	// A handler on another thread may not have written to the pipe yet. Once the
+	// command has come and gone, that instant is not worth a wait on every run.
+	if !held.launched {
+		awaitRunningHandlers()
+	}
 	if held.shared != nil {
 		signal.Stop(held.shared)
 		close(held.shared)

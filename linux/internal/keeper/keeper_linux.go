@@ -114,6 +114,7 @@ func Run(job Job) (Result, error) {
 	if errno != 0 {
 		return Result{}, confine.Failure{Step: confine.Fork, Errno: errno}
 	}
+	held.launched = true
 	s := &session{
 		job:      job,
 		relay:    relay{keeperPID: int(keeperPID)},
