@@ -46,10 +46,9 @@ func (h *hold) begin() {
 		return
 	}
 	h.queue = make(chan os.Signal, 16)
-	notify(h.queue, relayedSignals)
 	// Another thread may have taken a signal just before, and be about to end the
 	// process. It must do so now, and not once there is a command or scratch.
-	awaitRunningHandlers()
+	notifyAndSettle(h.queue, relayedSignals)
 	h.undo = func() {
 		signal.Stop(h.queue)
 		for len(h.queue) > 0 {

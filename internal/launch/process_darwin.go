@@ -9,10 +9,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// awaitRunningHandlers lets a signal handler on another thread finish. A handler
-// does not sleep, so none is left once this thread alone is running. The wait is
-// short, since the program may have other work that never rests.
-func awaitRunningHandlers() {
+// notifyAndSettle is notify, but leaves no earlier signal still being handled. A
+// handler does not sleep, so none is left once this thread alone is running. The
+// wait is short, since the program may have other work that never rests.
+func notifyAndSettle(c chan<- os.Signal, signals []os.Signal) {
+	notify(c, signals)
 	const looks, interval = 200, 100 * time.Microsecond
 	for range looks {
 		if runningThreads() <= 1 {

@@ -11,11 +11,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// awaitRunningHandlers lets a signal handler on another thread finish. The keeper's
-// hold begins with that wait, and hands back any interrupt that came meanwhile.
-func awaitRunningHandlers() {
+// notifyAndSettle is notify, but leaves no earlier signal still being handled. The
+// keeper's hold begins with that wait, and hands c any interrupt that came meanwhile.
+//
+// The hold must come first. Go raises a fatal signal twice, and exits with 2 if a
+// change of handler gets in the way of both. The hold alone is only one change.
+func notifyAndSettle(c chan<- os.Signal, signals []os.Signal) {
 	release := linux.HoldSignals()
-	release()
+	defer release()
+	notify(c, signals)
 }
 
 // awaitExit waits for a child to exit, and leaves it for cmd.Wait to reap.

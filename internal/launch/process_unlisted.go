@@ -2,11 +2,14 @@
 
 package launch
 
-import "errors"
+import (
+	"errors"
+	"os"
+)
 
 // These systems never contain a command. Only the command itself is ended.
 
-func awaitRunningHandlers() {}
+func notifyAndSettle(c chan<- os.Signal, signals []os.Signal) { notify(c, signals) }
 
 func awaitExit(int) error { return errors.ErrUnsupported }
 

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -83,6 +84,8 @@ func TestRelayLosesNoSignalDuringALaunch(t *testing.T) {
 		random := rand.New(rand.NewPCG(uint64(i), 1))
 		cmd := role("supervisor", root, "0", "read line")
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		var stderr strings.Builder
+		cmd.Stderr = &stderr
 		input := must(cmd.StdinPipe())
 		defer input.Close()
 		must(0, cmd.Start())
@@ -91,7 +94,7 @@ func TestRelayLosesNoSignalDuringALaunch(t *testing.T) {
 		must(0, syscall.Kill(target, syscall.SIGTERM))
 		var exit *exec.ExitError
 		if err := inTime(t, cmd.Wait); !errors.As(err, &exit) || diedBy(cmd) != syscall.SIGTERM {
-			t.Errorf("launch %d, signalled as %d: %v", i, target, err)
+			t.Errorf("launch %d, signalled as %d: %v\n%s", i, target, err, &stderr)
 		}
 	})
 	if left := scratchLeft(root); len(left) > 0 {
