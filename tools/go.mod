@@ -7,19 +7,19 @@ require (
 	github.com/creack/pty v1.1.24
 	github.com/rogpeppe/go-internal v1.14.1
 	github.com/contain/contain/core v0.0.0-20261228093238-e2a814479bc9
-	github.com/contain/contain/ralphint v0.0.0-20261229030204-7138d1a80e4c
+	github.com/contain/contain/ralphint v0.0.0-20261229091512-a7c38ccd7471
 	github.com/spf13/pflag v1.0.10
 	golang.org/x/sys v0.47.0
 )
 
 require (
 	github.com/contain/contain/darwin v0.0.0-20261229030203-f27ebc6b33e0 // indirect
-	github.com/contain/contain/linux v0.0.0-20261229030203-f27ebc6b33e0 // indirect
+	github.com/contain/contain/linux v0.0.0-20261229084521-88c42984c413 // indirect
 	golang.org/x/term v0.45.0 // indirect
 )
 
 require (
-	github.com/contain/contain/internal v0.0.0-20261229030204-3be1baba6296
+	github.com/contain/contain/internal v0.0.0-20261229091512-7dcb397e99a6
 	github.com/contain/contain/windowsstub v0.0.0-20261229030203-f27ebc6b33e0 // indirect
 	golang.org/x/tools v0.26.0 // indirect
 )
