@@ -276,6 +276,7 @@ func TestCancellationsLeaveNothingAndTouchNoBystander(t *testing.T) {
 		if err := inTime(t, func() error { _, err := io.ReadAll(allGone); return err }); err != nil {
 			t.Error("a process of some run is still there")
 		}
+		expectServersToEnd(t)
 		if left := scratchLeft(root); len(left) > 0 {
 			t.Errorf("%d scratch directories were left", len(left))
 		}

@@ -1,12 +1,12 @@
 package launch
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -97,18 +97,61 @@ func reusePIDs() {
 // labelVariable is in the environment of every process of one run.
 const labelVariable = "CONTAIN_TEST_RUN="
 
-// runningWith returns the command lines of the processes that have the label. It
-// leaves out the server of a run's survivors, which ends a moment after them.
-func runningWith(label string) (found []string) {
+// A labelledProcess is a live process that has labelVariable in its environment.
+type labelledProcess struct {
+	label, commandLine string
+	isServer           bool // the server of a run's survivors, which ends a moment after them
+}
+
+func labelledProcesses() (found []labelledProcess) {
 	for _, dir := range must(filepath.Glob("/proc/[0-9]*")) {
-		environment, _ := os.ReadFile(dir + "/environ")
-		if !bytes.Contains(environment, []byte(labelVariable+label+"\x00")) {
-			continue
-		}
-		line, _ := os.ReadFile(dir + "/cmdline")
-		if len(line) > 0 && !bytes.HasPrefix(line, []byte("contain-guard")) {
-			found = append(found, strings.ReplaceAll(string(line), "\x00", " "))
+		if p, ok := readLabelled(dir); ok {
+			found = append(found, p)
 		}
 	}
 	return found
+}
+
+func readLabelled(dir string) (p labelledProcess, ok bool) {
+	files, err := os.OpenRoot(dir) // stays with this process if its pid is reused
+	if err != nil {
+		return p, false
+	}
+	defer files.Close()
+	environment, _ := files.ReadFile("environ")
+	_, fromLabel, hasLabel := strings.Cut(string(environment), labelVariable)
+	if !hasLabel {
+		return p, false
+	}
+	pid := must(strconv.Atoi(filepath.Base(dir)))
+	session, _ := unix.Getsid(pid)
+	line, _ := files.ReadFile("cmdline")
+	p.label, _, _ = strings.Cut(fromLabel, "\x00")
+	p.commandLine = strings.TrimSpace(strings.ReplaceAll(string(line), "\x00", " "))
+	// A keeper that leads a session is about to exec the server, and Wait does not wait for that.
+	p.isServer = strings.HasPrefix(p.commandLine, "contain-guard") || p.commandLine == "keeper" && session == pid
+	return p, len(line) > 0
+}
+
+// runningWith returns the command lines of a run's processes, without its server's.
+func runningWith(label string) (found []string) {
+	for _, p := range labelledProcesses() {
+		if p.label == label && !p.isServer {
+			found = append(found, p.commandLine)
+		}
+	}
+	return found
+}
+
+// expectServersToEnd waits until no run has a process left, not even its server.
+func expectServersToEnd(t *testing.T) {
+	t.Helper()
+	deadline := time.Now().Add(patience)
+	for left := labelledProcesses(); len(left) > 0; left = labelledProcesses() {
+		if time.Now().After(deadline) {
+			t.Errorf("still there: %v", left)
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 }
