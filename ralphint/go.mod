@@ -4,7 +4,7 @@ go 1.25.0
 
 require (
 	github.com/contain/contain/core v0.0.0-20261228093238-e2a814479bc9
-	github.com/contain/contain/internal v0.0.0-20261229091512-7dcb397e99a6
+	github.com/contain/contain/internal v0.0.0-20261229093204-442b0ee9a3d5
 	golang.org/x/sys v0.47.0
 )
 
