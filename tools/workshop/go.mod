@@ -8,7 +8,7 @@ require (
 	github.com/elastic/go-seccomp-bpf v1.6.0
 	github.com/contain/contain/core v0.0.0
 	github.com/contain/contain/darwin v0.0.0-20261229030203-f27ebc6b33e0
-	github.com/contain/contain/internal v0.0.0-20261229091512-7dcb397e99a6
+	github.com/contain/contain/internal v0.0.0-20261229093204-442b0ee9a3d5
 	github.com/contain/contain/linux v0.0.0
 	github.com/contain/contain/ralphint v0.0.0-00010101000000-000000000000
 	github.com/spf13/pflag v1.0.10
