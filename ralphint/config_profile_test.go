@@ -76,17 +76,40 @@ func TestAWorktreeCannotLeaveItsProjectByLosingItsGitFile(t *testing.T) {
 	}
 }
 
-func TestAMistakenRestrictionStopsOnlyTheRunsThatUseIt(t *testing.T) {
+func TestValuesMatchInAnyCase(t *testing.T) {
 	w := newWorld(t)
-	for _, line := range []string{"protect = '.git'", "namespaces = true", "isolate = ['signal']", "checkpoint = 'yes'"} {
-		c, err := w.load("[projects.p]\n" + line)
-		w.must(err)
-		if _, err := c.Options(Selection{Root: w.root}); err != nil {
-			t.Errorf("%s: another project's run gave %v", line, err)
-		}
-		key := "projects.p." + strings.Fields(line)[0]
-		if _, err := c.Options(Selection{Root: w.root, Project: "p"}); err == nil || !strings.Contains(err.Error(), key) {
-			t.Errorf("%s: got %v", line, err)
+	const text = `
+[contain]
+profile = "Dev"
+scratch = "INSIDE"
+namespaces = "Require"
+isolate = ["Sockets"]
+checkpoint = "Auto"
+with = ["Go"]
+accept_gaps = ["Truncate"]
+
+[providers.codex]
+with = ["NPM"]
+`
+	o := w.options(text, Selection{Root: w.root, Command: "codex"})
+	if o.Profile != ProfileDev || o.Scratch != ScratchInside || o.Namespaces != core.ModeRequire ||
+		o.IsolateSockets != core.ModeRequire || o.Checkpoint != core.ModeAuto ||
+		!slices.Equal(o.Presets, []Preset{PresetNpm, PresetGo}) || !slices.Equal(o.AcceptGaps, []core.Gap{core.GapTruncate}) {
+		t.Errorf("got %+v", o)
+	}
+}
+
+func TestABadValueRefusesTheFile(t *testing.T) {
+	w := newWorld(t)
+	for _, line := range []string{
+		"profile = 'develop'", "scratch = 'out'", "namespaces = true", "isolate = ['signal']", "checkpoint = 'yes'",
+		"protect = '.git'", "sockets = '/run/x'", "with = 'go'", "end_survivors = 'no'",
+	} {
+		for _, table := range []string{"contain", "projects.p"} {
+			key := table + "." + strings.Fields(line)[0]
+			if _, err := w.load("[" + table + "]\n" + line); err == nil || !strings.Contains(err.Error(), key) {
+				t.Errorf("[%s] %s: got %v", table, line, err)
+			}
 		}
 	}
 }

@@ -37,10 +37,6 @@ type block struct {
 	sockets []string
 	profile plan.Profile
 	choices plan.Choices
-
-	// mistake is the first bad value of a restriction. It stops only the runs
-	// that use this block: format 1 ignored these keys, so such a file still opens.
-	mistake error
 }
 
 type project struct {

@@ -22,20 +22,20 @@ func parse(path, text string) (File, error) {
 		return File{}, err
 	}
 	file := File{path: path, providers: map[string]provider{}}
-	top := table{values: values, report: &report{path: path}}.failingInto(&err)
-	eachNamed(top, "projects", &err, func(name string, t table) {
+	top := table{values: values, report: &report{path: path}}
+	eachNamed(top, "projects", func(name string, t table) {
 		file.projects = append(file.projects, readProject(name, t))
 	})
-	eachNamed(top, "providers", &err, func(name string, t table) {
+	eachNamed(top, "providers", func(name string, t table) {
 		file.providers[name] = provider{
 			table:   t.name.String(),
 			write:   t.list("write_paths"),
 			create:  t.list("create_paths"),
 			capable: t.flag("supports_containment"),
-			presets: t.lenient().list("with"),
+			presets: t.names("with"),
 		}
 	})
-	global := top.lenient().sub("contain", "a table, as in [contain]").lenient()
+	global := top.sub("contain", "a table, as in [contain]")
 	file.global = readBlock(global, "declared for every project")
 	global.warnOfRest()
 
@@ -45,7 +45,7 @@ func parse(path, text string) (File, error) {
 	})
 	top.warnOfRest()
 	file.warnings = top.report.lines()
-	return file, err
+	return file, top.report.err
 }
 
 // ourKeys are worth a warning at the top level, where they have no effect.
@@ -55,10 +55,10 @@ var ourKeys = []string{
 }
 
 // eachNamed reads the tables [group.NAME], in the order of their names.
-func eachNamed(top table, group string, err *error, read func(name string, t table)) {
-	members := top.sub(group, "a table, as in ["+group+".NAME]").failingInto(err)
+func eachNamed(top table, group string, read func(name string, t table)) {
+	members := top.sub(group, "a table, as in ["+group+".NAME]")
 	for _, name := range slices.Sorted(maps.Keys(members.values)) {
-		member := members.sub(name, "a table; settings go beneath ["+group+".NAME]").failingInto(err)
+		member := members.sub(name, "a table; settings go beneath ["+group+".NAME]")
 		read(name, member)
 		member.warnOfRest()
 	}
@@ -78,38 +78,34 @@ func holdsOurTables(value any) bool {
 
 func readProject(name string, t table) project {
 	p := project{name: name, root: readRoot(t), off: isSwitchedOff(t), block: readBlock(t, "declared for project "+name)}
-	if worktrees := t.lenient().flag("worktrees"); worktrees != nil {
+	if worktrees := t.flag("worktrees"); worktrees != nil {
 		p.worktrees = *worktrees
 	}
 	return p
 }
 
 // readBlock reads the keys that a project shares with [contain].
-//
-// Format 1 ignored all but the first three, so a file may use the others for
-// another program. A mistake in one that widens a run is therefore a warning. A
-// mistake in a restriction must not drop it silently, so that stops the run.
 func readBlock(t table, reason string) block {
-	b := block{table: t.name.String(), reason: reason, write: t.list("write_paths"), presets: t.list("with"), gaps: t.list("accept_gaps")}
-
-	widening := t.lenient()
-	b.profile = oneOf(widening, "profile", plan.Strict, plan.Dev)
-	b.choices.Scratch = oneOf(widening, "scratch", plan.ScratchInside, plan.ScratchOutside)
-	b.sockets = widening.list("sockets")
-
-	var mistake error
-	restricting := t.failingInto(&mistake)
-	b.protect = restricting.list("protect")
-	b.choices.Namespaces = oneOf(restricting, "namespaces", core.ModeOff, core.ModeAuto, core.ModeRequire)
-	b.choices.EndSurvivors = restricting.flag("end_survivors")
-	b.choices.Checkpoint = readCheckpoint(restricting)
-	if names := restricting.list("isolate"); names != nil {
-		var err error
-		if b.choices.IsolateSignals, b.choices.IsolateSockets, err = ParseIsolation(names); err != nil {
-			restricting.mistake("isolate", `a list of "signals" and "sockets", or ["none"]`)
-		}
+	b := block{
+		table:   t.name.String(),
+		reason:  reason,
+		write:   t.list("write_paths"),
+		presets: t.names("with"),
+		gaps:    t.names("accept_gaps"),
+		protect: t.list("protect"),
+		sockets: t.list("sockets"),
+		profile: oneOf(t, "profile", plan.Strict, plan.Dev),
+		choices: plan.Choices{
+			Scratch:      oneOf(t, "scratch", plan.ScratchInside, plan.ScratchOutside),
+			Namespaces:   oneOf(t, "namespaces", core.ModeOff, core.ModeAuto, core.ModeRequire),
+			EndSurvivors: t.flag("end_survivors"),
+			Checkpoint:   readCheckpoint(t),
+		},
 	}
-	b.mistake = mistake
+	var err error
+	if b.choices.IsolateSignals, b.choices.IsolateSockets, err = ParseIsolation(t.names("isolate")); err != nil {
+		t.mistake("isolate", `a list of "signals" and "sockets", or ["none"]`)
+	}
 	return b
 }
 

@@ -41,21 +41,15 @@ func (f File) Select(s Selection) (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
-	blocks := []block{f.global}
+	run.add(f.global)
 	for _, p := range projects {
-		blocks = append(blocks, p.block)
+		run.add(p.block)
 		if run.Root != "" {
 			run.Project = p.name
 		}
 		if p.off {
 			run.Root = ""
 		}
-	}
-	for _, b := range blocks {
-		if b.mistake != nil {
-			return Run{}, fmt.Errorf("config %q: %w", f.path, b.mistake)
-		}
-		run.add(b)
 	}
 	return run, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/BurntSushi/toml"
 	"github.com/contain/contain/internal/term"
@@ -15,6 +16,7 @@ const maxWarnings = 8
 // A report collects what is wrong with one file.
 type report struct {
 	path     string
+	err      error // the first bad value, for which the file is refused
 	warnings []string
 	unnamed  int
 }
@@ -32,9 +34,6 @@ type table struct {
 	name   toml.Key
 	values map[string]any
 	report *report
-
-	// mistake is told of each value of the wrong kind.
-	mistake func(key, want string)
 }
 
 func (t table) fullName(key string) string {
@@ -55,20 +54,11 @@ func (t table) warnOfRest() {
 	}
 }
 
-// failingInto returns a view of t that keeps its first mistake in err.
-func (t table) failingInto(err *error) table {
-	t.mistake = func(key, want string) {
-		if *err == nil {
-			*err = fmt.Errorf("%q must be %s", t.fullName(key), want)
-		}
+// mistake reports a bad value. Ignoring one could drop a restriction or a checkpoint.
+func (t table) mistake(key, want string) {
+	if t.report.err == nil {
+		t.report.err = fmt.Errorf("%q must be %s", t.fullName(key), want)
 	}
-	return t
-}
-
-// lenient returns a view of t that only warns of a mistake.
-func (t table) lenient() table {
-	t.mistake = func(key, want string) { t.warn(key, "is ignored, since it must be "+want) }
-	return t
 }
 
 func take[T any](t table, key, want string) (T, bool) {
@@ -81,7 +71,7 @@ func take[T any](t table, key, want string) (T, bool) {
 	return value, ok
 }
 
-// sub returns the table beneath a key. Choose how it treats mistakes before reading it.
+// sub returns the table beneath a key.
 func (t table) sub(key, want string) table {
 	values, _ := take[map[string]any](t, key, want)
 	return table{name: append(slices.Clip(t.name), key), values: values, report: t.report}
@@ -106,6 +96,15 @@ func (t table) list(key string) []string {
 	return values
 }
 
+// names returns a list of contain's own words, which match in any case.
+func (t table) names(key string) []string {
+	names := t.list(key)
+	for i, name := range names {
+		names[i] = strings.ToLower(name)
+	}
+	return names
+}
+
 // flag returns nil for a key that is absent or mistaken.
 func (t table) flag(key string) *bool {
 	if value, ok := take[bool](t, key, "true or false"); ok {
@@ -114,10 +113,12 @@ func (t table) flag(key string) *bool {
 	return nil
 }
 
-// oneOf returns "" for a key that is absent or mistaken.
+// oneOf returns the choice that the value spells, in any case, or "" for a key
+// that is absent or mistaken.
 func oneOf[T ~string](t table, key string, choices ...T) T {
 	want := fmt.Sprintf("one of %q", choices)
 	value, ok := take[string](t, key, want)
+	value = strings.ToLower(value)
 	if ok && !slices.Contains(choices, T(value)) {
 		t.mistake(key, want)
 		return ""
