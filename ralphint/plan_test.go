@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -174,5 +175,19 @@ func TestManyWorktreesDoNotStopARun(t *testing.T) {
 	w.must(err)
 	if first := plan.Policy.Restrictions().Protected[0].Path; first != hooks || len(plan.Notices) != 1 {
 		t.Errorf("protects %q first, with the notices %q", first, plan.Notices)
+	}
+}
+
+func TestANamedPresetLeavesOutWhatIsOffLimits(t *testing.T) {
+	w := newWorld(t)
+	w.write(w.home+"/.npm/_cacache/index", "")
+	w.write(w.home+"/.npm/bin/tool", "")
+	w.write(w.home+"/keys/pubring.kbx", "")
+	cmd := w.sh("", "PATH=~/.npm/bin:/bin", "GNUPGHOME=~/keys")
+	if got := w.summary(cmd, Options{ContainmentRoot: w.root, Presets: []Preset{PresetNpm}}); got != "~/.npm/_cacache" {
+		t.Errorf("npm grants %s, where a directory on PATH must stay out", got)
+	}
+	if got := w.summary(cmd, Options{ContainmentRoot: w.root, Presets: []Preset{"gpg"}}); !strings.Contains(got, "~/keys") {
+		t.Errorf("gpg grants %s, without the keys that it is asked for", got)
 	}
 }

@@ -30,9 +30,9 @@ var neverInPresets = []Place{
 	"${CCACHE_DIR:-~/.ccache}/ccache.conf",
 }
 
-// OffLimits returns the resolved paths that no preset may open: the directories
-// on PATH, contain's own state, and neverInPresets. A store that holds one of
-// them is granted entry by entry instead.
+// OffLimits returns the resolved paths that no preset of dev may open: the
+// directories on PATH, contain's own state, and neverInPresets. A store that
+// holds one of them is granted entry by entry instead.
 func OffLimits(e environ.Env) []string {
 	follower := fspath.Follower{}
 	paths := []string{follower.Follow(OwnState(e)).Path}

@@ -31,6 +31,8 @@ type Preset struct {
 
 	// InDev makes the preset part of the dev profile. There a missing store is
 	// created only if one of Programs is installed, or if there are none.
+	// Such a preset never opens what is [OffLimits]. Any other, such as gpg, is
+	// granted as it stands: whoever names it asks for exactly that.
 	InDev bool
 
 	// Find, if set, gives needs that no Place can express, and Summary describes
@@ -38,9 +40,7 @@ type Preset struct {
 	Find    func(Site) ([]Need, error)
 	Summary string
 
-	// GrantedWhole grants the stores of a preset that was asked for by name even
-	// if they hold something that is [OffLimits]. The first release did so.
-	GrantedWhole bool
+	GrantedWhole bool // has no effect
 
 	PrivateTemp bool // it asks for a private /tmp
 

@@ -7,11 +7,10 @@ import (
 	"runtime"
 )
 
-// These presets open parts of the system, and not a tool's store. The two that
-// hold secrets are GrantedWhole: whoever names them asks for exactly that.
+// These presets open parts of the system, and not a tool's store.
 var (
 	gpgPreset = Preset{
-		Name: "gpg", Measured: "gpg 2.2", Programs: []string{"gpg"}, GrantedWhole: true, Find: gpgSockets,
+		Name: "gpg", Measured: "gpg 2.2", Programs: []string{"gpg"}, Find: gpgSockets,
 		Stores:  []Store{{At: gpgHome, IfMissing: Skip, Reason: "its locks, and so your keys too"}},
 		Summary: "The agent's socket directory, `/run/user/UID/gnupg`",
 	}
@@ -21,7 +20,7 @@ var (
 		Summary: "The devices `/dev/nvidia*`, `/dev/dri/renderD*`, `/dev/kfd` and `/dev/dxg`, one by one",
 	}
 	keychainPreset = Preset{
-		Name: "keychain", GrantedWhole: true, Find: keychains,
+		Name: "keychain", Find: keychains,
 		Summary: "`~/Library/Keychains`, on macOS, so that a refreshed login can be saved",
 	}
 	shmPreset = Preset{Name: "shm", Measured: "Python 3.11", InDev: true, Find: sharedMemory, Summary: "`/dev/shm`, on Linux"}

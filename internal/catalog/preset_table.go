@@ -49,7 +49,7 @@ var Presets = []Preset{
 		{At: "${PRE_COMMIT_HOME}", IfMissing: Skip, Reason: "pre-commit's cache"},
 		{At: "${ZIG_GLOBAL_CACHE_DIR}", IfMissing: Skip, Reason: "zig's cache"},
 	}},
-	{Name: "cargo", Measured: "cargo 1.95", Programs: []string{"cargo"}, InDev: true, GrantedWhole: true, Stores: []Store{
+	{Name: "cargo", Measured: "cargo 1.95", Programs: []string{"cargo"}, InDev: true, Stores: []Store{
 		{At: cargoHome + "/registry", IfMissing: CreateDir, Reason: "downloaded crates"},
 		{At: cargoHome + "/git", IfMissing: CreateDir, Reason: "git dependencies"},
 		{At: cargoHome + "/.package-cache", IfMissing: CreateFile, Reason: "the download lock"},
@@ -75,7 +75,7 @@ var Presets = []Preset{
 	}},
 	gitPreset,
 	gitAllPreset,
-	{Name: "go", Measured: "go 1.26", Programs: []string{"go"}, InDev: true, GrantedWhole: true, Stores: []Store{
+	{Name: "go", Measured: "go 1.26", Programs: []string{"go"}, InDev: true, Stores: []Store{
 		{At: "${go.GOMODCACHE:-" + goPath + "/pkg/mod}", IfMissing: CreateDir, Reason: "downloaded modules"},
 		{At: goPath + "/pkg/sumdb", IfMissing: CreateDir, Reason: "the checksum database's state"},
 	}},
@@ -104,7 +104,7 @@ var Presets = []Preset{
 		{At: "${maven.repository:-~/.m2/repository}", IfMissing: CreateDir, Reason: "downloaded and installed artifacts"},
 		{At: "${MAVEN_USER_HOME:-~/.m2}/wrapper", IfMissing: CreateDir, Reason: "the versions of maven that mvnw downloads", NotTried: true},
 	}},
-	{Name: "npm", Measured: "npm 11", Programs: []string{"npm"}, InDev: true, GrantedWhole: true, Stores: []Store{
+	{Name: "npm", Measured: "npm 11", Programs: []string{"npm"}, InDev: true, Stores: []Store{
 		{At: npmCache, IfMissing: CreateDir, Reason: "the shared cache and logs"},
 	}},
 	{Name: "pip", Measured: "pip 23.0", Programs: []string{"pip", "pip3"}, InDev: true, Stores: []Store{

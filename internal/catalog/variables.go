@@ -21,7 +21,7 @@ type TempVariable struct {
 	For  string // who reads it, for the docs
 
 	// OutsideOnly keeps it from runs whose scratch space is in the checkout. That is
-	// strict's default, whose environment is released.
+	// strict's default, which changes the environment as little as it can.
 	OutsideOnly bool
 	// OrWith names the presets that need it, and so bring it to those runs too.
 	OrWith []string

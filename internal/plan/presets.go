@@ -56,10 +56,10 @@ func (p *planner) presetRequests() (requests []request, err error) {
 			own = p.worthGranting(preset, own)
 		}
 		for _, r := range own {
-			if preset.GrantedWhole && !optional {
-				requests = append(requests, r)
-			} else {
+			if preset.InDev {
 				requests = append(requests, p.around(r, offLimits)...)
+			} else {
+				requests = append(requests, r)
 			}
 		}
 	}
