@@ -118,10 +118,6 @@ func (p Policy) Check(known ...Feature) error {
 	return nil
 }
 
-// Err is [Policy.Check] for a backend that knows no feature. Backends that are
-// older than restrictions call it, so they refuse one instead of ignoring it.
-func (p Policy) Err() error { return p.Check() }
-
 // Restrictions returns the policy's restrictions, with their paths resolved.
 func (p Policy) Restrictions() Restrictions { return p.restrictions.clone() }
 

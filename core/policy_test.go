@@ -22,7 +22,7 @@ func TestPolicyListsTheRootThenDistinctGrants(t *testing.T) {
 		{dir, KindDirectory, OriginBinding, "state"},
 		{file, KindFile, OriginFlag, ""},
 	}
-	if p.Root() != root || p.Err() != nil || !slices.Equal(p.Grants(), want) {
+	if p.Root() != root || p.Check() != nil || !slices.Equal(p.Grants(), want) {
 		t.Errorf("got %+v; want %+v", p, want)
 	}
 	for path, want := range map[string]bool{
@@ -41,7 +41,7 @@ func TestBadPathsAreRefusedByName(t *testing.T) {
 	check := func(path string, want error, p Policy, err error) {
 		t.Helper()
 		wantErr(t, path, err, want)
-		if p.Err() == nil || !strings.Contains(err.Error(), strconv.Quote(path)) {
+		if p.Check() == nil || !strings.Contains(err.Error(), strconv.Quote(path)) {
 			t.Errorf("%q: got %+v and %v; want no policy, and the path named", path, p, err)
 		}
 	}
@@ -74,10 +74,10 @@ func TestGrantLimit(t *testing.T) {
 
 func TestZeroPolicyGrantsNothing(t *testing.T) {
 	var p Policy
-	wantErr(t, "Err", p.Err(), ErrZeroPolicy)
+	wantErr(t, "Check", p.Check(), ErrZeroPolicy)
 	accepted, err := p.Accept(GapMetadata)
 	wantErr(t, "Accept", err, ErrZeroPolicy)
-	wantErr(t, "Err after Accept", accepted.Err(), ErrZeroPolicy)
+	wantErr(t, "Check after Accept", accepted.Check(), ErrZeroPolicy)
 	if p.Root() != "" || len(p.Grants()) != 0 || p.Covers("") || p.Covers(tempDir(t)) {
 		t.Error("the zero policy covers something")
 	}
@@ -117,7 +117,7 @@ func TestGaps(t *testing.T) {
 	for _, gap := range []Gap{"", "Metadata", "all", "metadata,truncate"} {
 		refused, err := p.Accept(GapTruncate, gap)
 		wantErr(t, string(gap), err, ErrUnknownGap)
-		wantErr(t, string(gap), refused.Err(), ErrZeroPolicy)
+		wantErr(t, string(gap), refused.Check(), ErrZeroPolicy)
 	}
 	for _, gap := range []Gap{GapTruncate, GapMetadata, GapTruncate} {
 		p, err = p.Accept(gap)

@@ -30,12 +30,12 @@ func TestOnlyABackendThatNamesAFeatureAcceptsIt(t *testing.T) {
 		p, err = p.Accept(Gaps()...)
 		must(t, err)
 		must(t, p.Check(feature))
-		wantErr(t, string(feature), p.Err(), ErrUnknownFeature)
+		wantErr(t, string(feature), p.Check(), ErrUnknownFeature)
 		wantErr(t, string(feature), p.Check("another"), ErrContainmentUnavailable)
 	}
 	p, err := restricted(t, Restrictions{Namespaces: ModeOff, Sockets: []string{tempDir(t)}})
 	must(t, err)
-	must(t, p.Err())
+	must(t, p.Check())
 }
 
 func TestBadRestrictionsAreRefused(t *testing.T) {

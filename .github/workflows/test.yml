@@ -29,7 +29,6 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-          fetch-depth: 0 # the release promise is checked against an earlier commit
       - uses: actions/setup-go@v6
         with:
           go-version: stable
@@ -41,8 +40,6 @@ jobs:
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: go vet work
       - run: go test ${{ matrix.args }}
-      - if: runner.os == 'Linux'
-        run: go test -tags compat ./tools/workshop/compat
       # Runners are ordinary users, and in CI a proof that needs root fails rather than skips.
       - if: runner.os != 'Windows'
         run: go test -exec 'sudo --preserve-env=CI' -run '^TestRoot' work

@@ -8,14 +8,6 @@ import (
 	"github.com/contain/contain/core"
 )
 
-// checkedMark, as the value of --write, says that a request is checked. The
-// grants before it were files or devices, and those after it directories.
-//
-// It is no flag of its own so that the first helper, which would refuse one,
-// still runs a policy without restrictions. To that helper it is /dev/null,
-// which every command may write anyway.
-const checkedMark = "/dev/./null"
-
 // A flag carries one part of a request. Every flag takes a value, so no path
 // can be mistaken for a flag.
 type flag struct {
@@ -30,16 +22,18 @@ func (r *Request) flags() []flag {
 	restrictions := &r.restrictions
 	return []flag{
 		{name: "--root", values: func() []string { return []string{r.root} }, add: func(path string) { r.root = path }},
-		{name: "--write", repeatable: true, values: r.writeValues, add: r.addWrite},
+		switchFlag("--checked", &r.checked),
+		listFlag("--write", &r.writes),
+		listFlag("--checked-dir", &r.dirs),
 		listFlag("--accept-gap", &r.gaps),
-		modeFlag("--namespaces", &restrictions.Namespaces),
-		modeFlag("--private-tmp", &restrictions.PrivateTemp),
+		textFlag("--namespaces", &restrictions.Namespaces),
+		textFlag("--private-tmp", &restrictions.PrivateTemp),
 		textFlag("--private-tmp-dir", &restrictions.PrivateTempDir),
 		listFlag("--private-tmp-hide", &restrictions.PrivateTempHidden),
 		protectFlag("--protect", restrictions, false),
 		protectFlag("--try-protect", restrictions, true),
-		modeFlag("--isolate-signals", &restrictions.IsolateSignals),
-		modeFlag("--isolate-sockets", &restrictions.IsolateSockets),
+		textFlag("--isolate-signals", &restrictions.IsolateSignals),
+		textFlag("--isolate-sockets", &restrictions.IsolateSockets),
 		listFlag("--socket", &restrictions.Sockets),
 		overrideFlag("--home", &r.home),
 		overrideFlag("--tmpdir", &r.tmpdir),
@@ -47,44 +41,26 @@ func (r *Request) flags() []flag {
 	}
 }
 
-func (r *Request) writeValues() []string {
-	if r.checked {
-		return slices.Concat(r.writes, []string{checkedMark}, r.dirs)
+// switchFlag is left out when it is false.
+func switchFlag(name string, field *bool) flag {
+	values := func() []string {
+		if !*field {
+			return nil
+		}
+		return []string{"true"}
 	}
-	return r.writes
-}
-
-func (r *Request) addWrite(path string) {
-	switch {
-	case r.checked:
-		r.dirs = append(r.dirs, path)
-	case path == checkedMark:
-		r.checked = true
-	default:
-		r.writes = append(r.writes, path)
-	}
+	return flag{name: name, values: values, add: func(value string) { *field = value != "false" }}
 }
 
 // textFlag is left out when its field is empty.
-func textFlag(name string, field *string) flag {
+func textFlag[T ~string](name string, field *T) flag {
 	values := func() []string {
 		if *field == "" {
 			return nil
 		}
-		return []string{*field}
-	}
-	return flag{name: name, values: values, add: func(value string) { *field = value }}
-}
-
-// modeFlag is left out when its mode is off, which an older helper need not know.
-func modeFlag(name string, field *core.Mode) flag {
-	values := func() []string {
-		if *field == "" || *field == core.ModeOff {
-			return nil
-		}
 		return []string{string(*field)}
 	}
-	return flag{name: name, values: values, add: func(value string) { *field = core.Mode(value) }}
+	return flag{name: name, values: values, add: func(value string) { *field = T(value) }}
 }
 
 // overrideFlag tells an empty value from none.

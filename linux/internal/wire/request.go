@@ -2,7 +2,7 @@
 // and where those become a policy again.
 //
 // Each restriction has a flag of its own, and a helper refuses a flag that it
-// does not know, so an older helper never runs a policy that it half understands.
+// does not know, so it never runs a policy that it half understands.
 package wire
 
 import (

@@ -79,17 +79,6 @@ func TestEveryFieldOfAPolicyIsCarried(t *testing.T) {
 	}
 }
 
-func TestAPolicyWithoutRestrictionsUsesOnlyTheFirstFlags(t *testing.T) {
-	off := core.Restrictions{Namespaces: core.ModeOff, PrivateTemp: core.ModeOff, IsolateSignals: core.ModeOff, IsolateSockets: core.ModeOff}
-	args := NewRequest(must(fullPolicy(t).Restrict(off)), "/bin/sh", nil).Args()
-	first := []string{"--root", "--write", "--accept-gap", "--home", "--tmpdir", "--program", "--"}
-	for pair := range slices.Chunk(args, 2) {
-		if !slices.Contains(first, pair[0]) {
-			t.Errorf("the first helper would refuse %s", pair[0])
-		}
-	}
-}
-
 func TestARestrictedPathThatBecameALinkIsRefused(t *testing.T) {
 	for name, restrict := range map[string]func(path string) core.Restrictions{
 		"protected": func(path string) core.Restrictions {
@@ -112,7 +101,7 @@ func TestARestrictedPathThatBecameALinkIsRefused(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add("--root\x00/a\x00--write\x00--\x00--accept-gap=metadata\x00--\x00sh\x00--root")
 	f.Add("--root=/a=b\x00--home\x00\x00--tmpdir=\x00--program\x00/bin/sh\x00--\x00--")
-	f.Add("--root=\x00--write=/dev/./null\x00--write=/dev/./null\x00--try-protect=a\x00--protect=b\x00--namespaces=off\x00--\x00x")
+	f.Add("--root=\x00--checked=true\x00--checked-dir=/a\x00--try-protect=a\x00--protect=b\x00--namespaces=off\x00--\x00x")
 	f.Add("--root\x00--\x00x")
 	f.Fuzz(func(t *testing.T, joined string) {
 		args := strings.Split(joined, "\x00")
