@@ -32,6 +32,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - CHANGELOG.md
       - docs/*
       - { src: bin/completions/*, dst: completions, strip_parent: true }
   - id: contain-helper

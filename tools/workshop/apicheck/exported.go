@@ -1,8 +1,8 @@
 package main
 
 import (
-	"fmt"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -15,74 +15,66 @@ func isPublic(pkg *types.Package) bool {
 	return pkg.Name() != "main" && !slices.Contains(strings.Split(pkg.Path(), "/"), "internal")
 }
 
-// An api collects one line for each thing that an importer can rely on, worded
-// so that a compatible change only ever adds lines.
+// An api collects the exported names of one package, worded so that a compatible
+// change only ever adds entries.
 type api struct {
-	pkg   *types.Package
-	lines []string
+	pkg     *types.Package
+	aliases map[string]string // the package's names for types that are declared elsewhere
+	entries []entry
 }
 
-func exportedLines(pkg *types.Package) []string {
-	a := &api{pkg: pkg}
+func exportedNames(pkg *types.Package) []entry {
+	a := &api{pkg: pkg, aliases: map[string]string{}}
+	var exported []types.Object
 	for _, name := range pkg.Scope().Names() {
 		obj := pkg.Scope().Lookup(name)
 		if !obj.Exported() {
 			continue
 		}
+		exported = append(exported, obj)
+		if typeName, ok := obj.(*types.TypeName); ok && typeName.IsAlias() {
+			a.aliases[types.Unalias(obj.Type()).String()] = name
+		}
+	}
+	for _, obj := range exported {
 		switch obj := obj.(type) {
 		case *types.Const:
-			a.add("const %s %s = %s", name, a.text(obj.Type()), obj.Val().ExactString())
+			a.add(obj.Name(), "const "+a.text(obj.Type())+" = "+obj.Val().ExactString())
 		case *types.Var:
-			a.add("var %s %s", name, a.text(obj.Type()))
+			a.add(obj.Name(), "var "+a.text(obj.Type()))
 		case *types.Func:
-			a.add("func %s%s", name, a.signature(obj))
+			a.add(obj.Name(), a.text(obj.Type()))
 		case *types.TypeName:
-			a.addType(obj)
+			a.addType(obj.Name(), types.Unalias(obj.Type()))
 		}
 	}
-	return a.lines
+	return a.entries
 }
 
-func (a *api) add(format string, args ...any) {
-	a.lines = append(a.lines, "go "+shortPath(a.pkg)+": "+fmt.Sprintf(format, args...))
+func (a *api) add(name, meaning string) {
+	a.entries = append(a.entries, entry{shortPath(a.pkg) + "." + name, meaning})
 }
 
-func (a *api) addType(obj *types.TypeName) {
-	name, t := obj.Name(), types.Unalias(obj.Type())
-	if obj.IsAlias() {
-		// Only a public type has its members recorded under its own name.
-		if named, ok := t.(*types.Named); !ok || named.Obj().Exported() && isPublic(named.Obj().Pkg()) {
-			a.add("type %s = %s", name, a.text(t))
-			return
-		}
-	}
-	head := a.text(obj.Type()) // with type parameters
+func (a *api) addType(name string, t types.Type) {
 	switch under := t.Underlying().(type) {
 	case *types.Interface:
-		// One line, because a new method breaks every implementation.
+		// One entry, because a new method breaks every implementation.
 		var methods []string
 		for m := range under.Methods() {
-			methods = append(methods, m.Name()+a.signature(m))
+			methods = append(methods, m.Name()+strings.TrimPrefix(a.text(m.Type()), "func"))
 		}
-		if under.IsMethodSet() {
-			a.add("type %s interface{%s}", head, strings.Join(methods, "; "))
-		} else {
-			a.add("type %s %s", head, a.text(under))
-		}
+		a.add(name, "type interface{"+strings.Join(methods, "; ")+"}")
 		return
 	case *types.Struct:
-		a.add("type %s struct", head)
-		if types.Comparable(t) {
-			a.add("type %s is comparable", name)
-		}
+		a.add(name, "type struct")
 		a.addFields(name, under)
 	default:
-		a.add("type %s %s", head, a.text(under))
+		a.add(name, "type "+a.text(under))
 	}
-	for receiver, t := range map[string]types.Type{name: t, "*" + name: types.NewPointer(t)} {
-		for m := range types.NewMethodSet(t).Methods() {
+	for kind, receiver := range map[string]types.Type{"method ": t, "pointer method ": types.NewPointer(t)} {
+		for m := range types.NewMethodSet(receiver).Methods() {
 			if m.Obj().Exported() {
-				a.add("method (%s) %s%s", receiver, m.Obj().Name(), a.signature(m.Obj()))
+				a.add(name+"."+m.Obj().Name(), kind+a.text(m.Obj().Type()))
 			}
 		}
 	}
@@ -91,7 +83,7 @@ func (a *api) addType(obj *types.TypeName) {
 func (a *api) addFields(owner string, s *types.Struct) {
 	for f := range s.Fields() {
 		if f.Exported() {
-			a.add("field %s.%s %s", owner, f.Name(), a.text(f.Type()))
+			a.add(owner+"."+f.Name(), "field "+a.text(f.Type()))
 		}
 		if inner, ok := f.Type().Underlying().(*types.Struct); ok && f.Embedded() {
 			a.addFields(owner, inner)
@@ -99,17 +91,18 @@ func (a *api) addFields(owner string, s *types.Struct) {
 	}
 }
 
-func (a *api) signature(f types.Object) string { return strings.TrimPrefix(a.text(f.Type()), "func") }
+var qualifiedName = regexp.MustCompile(`[\w./-]+\.(\w+)`)
 
-// text spells a type without the names of parameters, which are free to change.
+// text spells a type without what is free to change: the names of parameters,
+// and the package that declares a type.
 func (a *api) text(t types.Type) string {
 	sig, ok := t.(*types.Signature)
 	if !ok {
-		return types.TypeString(t, func(pkg *types.Package) string {
-			if pkg == a.pkg {
-				return ""
+		return qualifiedName.ReplaceAllStringFunc(t.String(), func(name string) string {
+			if alias, ok := a.aliases[name]; ok {
+				return alias
 			}
-			return shortPath(pkg)
+			return qualifiedName.ReplaceAllString(name, "$1")
 		})
 	}
 	list := func(tuple *types.Tuple) (texts []string) {
@@ -118,22 +111,13 @@ func (a *api) text(t types.Type) string {
 		}
 		return texts
 	}
-	var typeParams []string
-	for p := range sig.TypeParams().TypeParams() {
-		typeParams = append(typeParams, a.text(p)+" "+a.text(p.Constraint()))
-	}
 	params := list(sig.Params())
 	if last := len(params) - 1; sig.Variadic() {
 		params[last] = "..." + strings.TrimPrefix(params[last], "[]")
 	}
-	text := "func"
-	if typeParams != nil {
-		text += "[" + strings.Join(typeParams, ", ") + "]"
-	}
-	text += "(" + strings.Join(params, ", ") + ")"
 	results := strings.Join(list(sig.Results()), ", ")
 	if sig.Results().Len() > 1 {
 		results = "(" + results + ")"
 	}
-	return strings.TrimSpace(text + " " + results)
+	return strings.TrimSpace("func(" + strings.Join(params, ", ") + ") " + results)
 }

@@ -17,58 +17,50 @@ var documents = []struct{ name, pkg, typ string }{
 	{"event", "ralphint", "Event"},
 }
 
-func jsonLines(packages []*types.Package) ([]string, error) {
-	var lines []string
+func jsonNames(packages []*types.Package) ([]entry, error) {
+	var entries []entry
 	for _, d := range documents {
 		i := slices.IndexFunc(packages, func(pkg *types.Package) bool { return shortPath(pkg) == d.pkg })
 		if i < 0 || packages[i].Scope().Lookup(d.typ) == nil {
 			return nil, fmt.Errorf("%s has no type %s; correct the table in apicheck/json.go", d.pkg, d.typ)
 		}
-		lines = append(lines, valueLines("json "+d.name+": ", packages[i].Scope().Lookup(d.typ).Type(), "")...)
+		entries = append(entries, valueNames("json "+d.name, packages[i].Scope().Lookup(d.typ).Type())...)
 	}
-	return lines, nil
+	return entries, nil
 }
 
-// valueLines describes a value as encoding/json writes it. Go's names for its
+// valueNames describes a value as encoding/json writes it. Go's names for its
 // types and fields do not appear, so they stay free to change.
-func valueLines(path string, t types.Type, note string) []string {
-	if m := types.NewMethodSet(t); m.Lookup(nil, "MarshalText") != nil {
-		return []string{path + " string" + note}
+func valueNames(path string, t types.Type) []entry {
+	if types.NewMethodSet(t).Lookup(nil, "MarshalText") != nil {
+		return []entry{{path, "string"}}
 	}
 	switch t := t.Underlying().(type) {
 	case *types.Pointer:
-		return valueLines(path, t.Elem(), cmp.Or(note, ", or null"))
+		return valueNames(path, t.Elem())
 	case *types.Slice:
-		return append(valueLines(path+"[]", t.Elem(), ""), path+" array"+note)
+		return valueNames(path+"[]", t.Elem())
 	case *types.Map:
-		return append(valueLines(path+".*", t.Elem(), ""), path+" object"+note)
+		return valueNames(path+"{}", t.Elem())
 	case *types.Struct:
-		lines := fieldLines(path, t)
-		if note != "" {
-			lines = append(lines, path+" object"+note)
-		}
-		return lines
+		return append(fieldNames(path, t), entry{path, "object"})
 	case *types.Basic:
 		if t.Info()&types.IsNumeric != 0 {
-			return []string{path + " number" + note}
+			return []entry{{path, "number"}}
 		}
 	}
-	return []string{path + " " + t.Underlying().String() + note}
+	return []entry{{path, t.Underlying().String()}}
 }
 
-func fieldLines(path string, s *types.Struct) (lines []string) {
+func fieldNames(path string, s *types.Struct) (entries []entry) {
 	for i := range s.NumFields() {
 		f := s.Field(i)
-		name, options, _ := strings.Cut(reflect.StructTag(s.Tag(i)).Get("json"), ",")
-		note := ""
-		if strings.Contains(options, "omit") {
-			note = ", or absent"
-		}
+		name, _, _ := strings.Cut(reflect.StructTag(s.Tag(i)).Get("json"), ",")
 		if inner, ok := f.Type().Underlying().(*types.Struct); ok && f.Embedded() && name == "" {
-			lines = append(lines, fieldLines(path, inner)...)
+			entries = append(entries, fieldNames(path, inner)...)
 		} else if f.Exported() && name != "-" {
-			lines = append(lines, valueLines(path+"."+cmp.Or(name, f.Name()), f.Type(), note)...)
+			entries = append(entries, valueNames(path+"."+cmp.Or(name, f.Name()), f.Type())...)
 		}
 	}
-	return lines
+	return entries
 }

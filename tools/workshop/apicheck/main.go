@@ -1,9 +1,9 @@
-// Command apicheck compares what users can rely on with the record in
-// docs/api.txt: the exported Go API, subcommands, flags, exit codes and JSON
-// fields. Run it on Linux, from the top of the checkout.
+// Command apicheck fails if a name that a released manual showed has gone or
+// changed, unless CHANGELOG.md lists the break. It guards Go names, commands,
+// flags and JSON fields. Run it on Linux, from the top of the checkout.
 //
-//	go run ./tools/workshop/apicheck           fail on any difference
-//	go run ./tools/workshop/apicheck -update   record additions; fail on anything else
+//	go run ./tools/workshop/apicheck           check
+//	go run ./tools/workshop/apicheck -record   at a release: guard what the manual shows now, too
 package main
 
 import (
@@ -14,44 +14,51 @@ import (
 	"runtime"
 )
 
-const recordPath = "docs/api.txt"
-
 func main() {
-	update := flag.Bool("update", false, "add what is new to "+recordPath)
+	isRelease := flag.Bool("record", false, "add the names that the manual shows to "+recordPath)
 	flag.Parse()
-	if err := run(*update); err != nil {
+	if err := run(*isRelease); err != nil {
 		fmt.Fprintln(os.Stderr, "apicheck:", err)
 		os.Exit(1)
 	}
 }
 
-func run(update bool) error {
+func run(isRelease bool) error {
 	if flag.NArg() > 0 {
-		return errors.New("the only argument is -update")
+		return errors.New("the only argument is -record")
 	}
 	if _, err := os.Stat(recordPath); err != nil || runtime.GOOS != "linux" {
-		return errors.New("run this on Linux, from the directory that holds " + recordPath)
+		return errors.New("run this on Linux, from the top of the checkout")
 	}
-	commands, err := commandLines()
+	present, err := presentNames()
 	if err != nil {
 		return err
 	}
-	bySystem := map[string][]string{}
-	for _, goos := range []string{"linux", "darwin", "windows"} {
-		packages, err := loadWorkspace(goos)
-		if err != nil {
-			return err
-		}
-		lines, err := jsonLines(packages)
-		if err != nil {
-			return err
-		}
-		for _, pkg := range packages {
-			if isPublic(pkg) {
-				lines = append(lines, exportedLines(pkg)...)
-			}
-		}
-		bySystem[goos] = lines
+	if isRelease {
+		return record(".", present)
 	}
-	return compare(recordPath, append(commands, mergeSystems(bySystem)...), update)
+	kept, err := check(".", present)
+	if err == nil {
+		fmt.Printf("apicheck: all %d released names hold\n", len(kept))
+	}
+	return err
+}
+
+// presentNames lists all that the checkout offers, whether the manual shows it or not.
+func presentNames() ([]entry, error) {
+	entries, err := commandNames()
+	if err != nil {
+		return nil, err
+	}
+	packages, err := loadWorkspace()
+	if err != nil {
+		return nil, err
+	}
+	for _, pkg := range packages {
+		if isPublic(pkg) {
+			entries = append(entries, exportedNames(pkg)...)
+		}
+	}
+	fields, err := jsonNames(packages)
+	return append(entries, fields...), err
 }

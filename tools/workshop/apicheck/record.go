@@ -3,58 +3,68 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
-const header = "# What users may rely on. Add to it with: go run ./tools/workshop/apicheck -update\n"
+const (
+	recordPath = "docs/api.txt"
+	header     = "# The names that released manuals show. Do not edit: see releasing.md.\n"
+	separator  = ": "
+)
 
-// only introduces the system of a line that does not hold on all of them.
-const only = " // only "
+// An entry is one line of the record: a name as a user would write it, and what
+// it stands for. If either changes, so does the entry.
+type entry struct{ name, meaning string }
 
-// mergeSystems joins the lines of each system into one sorted list.
-func mergeSystems(bySystem map[string][]string) []string {
-	var merged []string
-	for goos, lines := range bySystem {
-		for _, line := range lines {
-			suffix := ""
-			for _, others := range bySystem {
-				if !slices.Contains(others, line) {
-					suffix = only + goos
-				}
-			}
-			merged = append(merged, line+suffix)
+func (e entry) String() string { return e.name + separator + e.meaning }
+
+// check returns the recorded entries that are still present. It fails if another
+// is gone without an excuse. It never reads the manual, so an edit there drops nothing.
+func check(checkout string, present []entry) (kept []entry, err error) {
+	text, err := os.ReadFile(filepath.Join(checkout, recordPath))
+	if err != nil {
+		return nil, err
+	}
+	changelog, err := os.ReadFile(filepath.Join(checkout, changelogPath))
+	if err != nil {
+		return nil, err
+	}
+	breaks, lost := listedBreaks(string(changelog)), ""
+	for line := range strings.Lines(strings.TrimPrefix(string(text), header)) {
+		name, meaning, _ := strings.Cut(strings.TrimSpace(line), separator)
+		if e := (entry{name, meaning}); slices.Contains(present, e) {
+			kept = append(kept, e)
+		} else if !breaks.cover(name) {
+			lost += "\n\t" + e.String()
 		}
 	}
-	return sorted(merged)
+	if lost != "" {
+		return nil, fmt.Errorf("these released names have gone or changed; restore them, or list them in %s as docs/releasing.md says:%s", changelogPath, lost)
+	}
+	return kept, nil
 }
 
-func sorted(lines []string) []string { return slices.Compact(slices.Sorted(slices.Values(lines))) }
-
-// missing returns those of want that have does not promise.
-func missing(want, have []string) []string {
-	return slices.DeleteFunc(slices.Clone(want), func(line string) bool {
-		everywhere, _, _ := strings.Cut(line, only)
-		return slices.Contains(have, line) || slices.Contains(have, everywhere)
-	})
-}
-
-// compare checks the present lines against the record at path, or with update
-// adds to it. It never drops a promise: that takes an edit, which a review sees.
-func compare(path string, present []string, update bool) error {
-	text, err := os.ReadFile(path)
+// record adds the names that the manual shows to the record, and drops the excused ones.
+func record(checkout string, present []entry) error {
+	entries, err := check(checkout, present)
 	if err != nil {
 		return err
 	}
-	recorded := strings.FieldsFunc(strings.TrimPrefix(string(text), header), func(r rune) bool { return r == '\n' })
-	if lost := missing(recorded, present); len(lost) > 0 {
-		return fmt.Errorf("incompatible change; %s promises these, so restore them:\n\t%s", path, strings.Join(lost, "\n\t"))
+	manual, err := readManual(os.DirFS(checkout))
+	if err != nil {
+		return err
 	}
-	if update {
-		return os.WriteFile(path, []byte(header+strings.Join(sorted(present), "\n")+"\n"), 0o666)
+	for _, e := range present {
+		if manual.shows(e.name) {
+			entries = append(entries, e)
+		}
 	}
-	if added := missing(present, recorded); len(added) > 0 {
-		return fmt.Errorf("%s lacks these; if they are meant to be public for good, run with -update:\n\t%s", path, strings.Join(added, "\n\t"))
+	var lines []string
+	for _, e := range entries {
+		lines = append(lines, e.String()+"\n")
 	}
-	return nil
+	slices.Sort(lines)
+	return os.WriteFile(filepath.Join(checkout, recordPath), []byte(header+strings.Join(slices.Compact(lines), "")), 0o666)
 }

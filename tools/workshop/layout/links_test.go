@@ -44,7 +44,7 @@ func TestBrokenLinksAreFound(t *testing.T) {
 		"[a](#page)":                       1,
 		"[a](../README.md)":                1,
 	} {
-		tree := fstest.MapFS{"README.md": {Data: []byte("# Top\n" + text)}, "docs/page.md": {Data: []byte(page)}}
+		tree := fstest.MapFS{"README.md": {Data: []byte("# Top\n" + text)}, "CHANGELOG.md": {}, "docs/page.md": {Data: []byte(page)}}
 		faults, _ := checkLinks(t, tree)
 		if len(faults) != wantFaults {
 			t.Errorf("%s: got the faults %q; want %d", text, faults, wantFaults)
@@ -52,14 +52,14 @@ func TestBrokenLinksAreFound(t *testing.T) {
 	}
 }
 
-// checkLinks follows each relative link in the README and the pages under docs.
+// checkLinks follows each relative link in the README, the changelog and the pages under docs.
 func checkLinks(t *testing.T, tree fs.FS) (faults []string, links int) {
 	t.Helper()
 	pages, err := fs.Glob(tree, "docs/*.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, page := range append(pages, "README.md") {
+	for _, page := range append(pages, "README.md", "CHANGELOG.md") {
 		text, err := readProse(tree, page)
 		if err != nil {
 			t.Fatal(err)
