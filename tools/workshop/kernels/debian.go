@@ -9,6 +9,37 @@ import (
 	"slices"
 )
 
+// parts are the files that a guest takes from Debian.
+type parts struct {
+	busybox, kernel string
+	modules         []string
+}
+
+// download returns the parts of each guest, and keeps them in cache.
+func download(ctx context.Context, cache string, guests []guest) ([]parts, error) {
+	all := make([]parts, len(guests))
+	updated := map[archive]bool{}
+	for i, g := range guests {
+		debian := archive{filepath.Join(cache, g.arch.name), g.arch.name}
+		if !updated[debian] {
+			if err := debian.update(ctx); err != nil {
+				return nil, err
+			}
+			updated[debian] = true
+		}
+		busybox, err := debian.fetch(ctx, "busybox-static", "bin/busybox", "busybox")
+		if err != nil {
+			return nil, err
+		}
+		kernel, modules, err := debian.kernel(ctx, g.series)
+		if err != nil {
+			return nil, err
+		}
+		all[i] = parts{busybox, kernel, modules}
+	}
+	return all, nil
+}
+
 // An archive is Debian's packages for one architecture. It has apt state of its
 // own, so it needs no root and installs nothing.
 type archive struct{ dir, arch string }

@@ -17,44 +17,32 @@ var initScript string
 
 // A rig makes what guests boot from.
 type rig struct {
-	work, cache string
-	ready       map[string]bool // the architectures whose tree is built
+	work  string
+	ready map[string]bool // the architectures whose tree is built
 }
 
-func (r rig) prepare(ctx context.Context, g guest) (machine, error) {
-	debian := archive{filepath.Join(r.cache, g.arch.name), g.arch.name}
+func (r rig) prepare(ctx context.Context, g guest, debian parts) (machine, error) {
 	tree := filepath.Join(r.work, g.arch.name)
 	if !r.ready[g.arch.name] {
-		if err := buildTree(ctx, debian, g.arch, tree); err != nil {
+		if err := buildTree(ctx, debian.busybox, g.arch, tree); err != nil {
 			return machine{}, err
 		}
 		r.ready[g.arch.name] = true
 	}
-	kernel, modules, err := debian.kernel(ctx, g.series)
-	if err != nil {
-		return machine{}, err
-	}
-	vm := machine{g, kernel, filepath.Join(r.work, g.name+".cpio"), filepath.Join(r.work, g.name+".ext4")}
+	vm := machine{g, debian.kernel, filepath.Join(r.work, g.name+".cpio"), filepath.Join(r.work, g.name+".ext4")}
 	if err := os.WriteFile(tree+"/init", []byte(initScript+g.script()), 0o755); err != nil {
 		return machine{}, err
 	}
 	// These features give the rarer ioctls an unwrapped control, which tmpfs would not.
-	_, err = command(ctx, tree, []string{"PATH=" + os.Getenv("PATH") + ":/usr/sbin"}, "sh", "-ec", `
+	_, err := command(ctx, tree, []string{"PATH=" + os.Getenv("PATH") + ":/usr/sbin"}, "sh", "-ec", `
 		xz -dcf "$2" >overlay.ko && xz -dcf "$3" >autofs4.ko
 		chmod -R a+rX . && find . | cpio --quiet -o -H newc -R 0:0 >"$0"
-		mke2fs -q -t ext4 -b 4096 -O verity,encrypt,^metadata_csum,^has_journal "$1" 512M`, vm.initrd, vm.disk, modules[0], modules[1])
+		mke2fs -q -t ext4 -b 4096 -O verity,encrypt,^metadata_csum,^has_journal "$1" 512M`, vm.initrd, vm.disk, debian.modules[0], debian.modules[1])
 	return vm, err
 }
 
 // buildTree puts busybox and the static test programs in tree/bin.
-func buildTree(ctx context.Context, debian archive, a arch, tree string) error {
-	if err := debian.update(ctx); err != nil {
-		return err
-	}
-	busybox, err := debian.fetch(ctx, "busybox-static", "bin/busybox", "busybox")
-	if err != nil {
-		return err
-	}
+func buildTree(ctx context.Context, busybox string, a arch, tree string) error {
 	bin := tree + "/bin/"
 	if _, err := command(ctx, "", nil, "install", "-D", busybox, bin+"busybox"); err != nil {
 		return err

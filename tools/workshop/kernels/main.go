@@ -1,7 +1,7 @@
 // Kernels boots Debian's cloud kernels under qemu and runs the conformance
 // suite and the linux module's tests in each. Run it from the checkout, on Debian 12.
 //
-//	go run ./tools/workshop/kernels [-v] [GUEST...]
+//	go run ./tools/workshop/kernels [-v] [-fetch] [GUEST...]
 package main
 
 import (
@@ -22,13 +22,14 @@ import (
 
 func main() {
 	verbose := flag.Bool("v", false, "print each guest's console")
+	fetchOnly := flag.Bool("fetch", false, "download the kernels, and boot none")
 	flag.Usage = func() {
-		fmt.Fprintf(os.Stderr, "usage: kernels [-v] [GUEST...]\nguests: %s\n", guestNames())
+		fmt.Fprintf(os.Stderr, "usage: kernels [-v] [-fetch] [GUEST...]\nguests: %s\n", guestNames())
 		flag.PrintDefaults()
 	}
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, flag.Args(), *verbose)
+	err := run(ctx, flag.Args(), *verbose, *fetchOnly)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "kernels:", err)
@@ -36,13 +37,17 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, names []string, verbose bool) error {
+func run(ctx context.Context, names []string, verbose, fetchOnly bool) error {
 	chosen, err := choose(names)
 	if err != nil {
 		return err
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
+		return err
+	}
+	downloads, err := download(ctx, filepath.Join(cache, "contain-ci", "kernels"), chosen)
+	if err != nil || fetchOnly {
 		return err
 	}
 	work, err := os.MkdirTemp("", "kernels")
@@ -52,13 +57,13 @@ func run(ctx context.Context, names []string, verbose bool) error {
 	defer os.RemoveAll(work)
 
 	// One guest is prepared at a time, while the earlier ones already run.
-	r := rig{work: work, cache: filepath.Join(cache, "contain-ci", "kernels"), ready: map[string]bool{}}
+	r := rig{work: work, ready: map[string]bool{}}
 	errs := make([]error, len(chosen))
 	slots := make(chan struct{}, runtime.NumCPU())
 	var running sync.WaitGroup
 	for i, g := range chosen {
 		var vm machine
-		if vm, errs[i] = r.prepare(ctx, g); errs[i] != nil {
+		if vm, errs[i] = r.prepare(ctx, g, downloads[i]); errs[i] != nil {
 			break
 		}
 		slots <- struct{}{}
