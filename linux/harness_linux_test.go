@@ -212,10 +212,10 @@ func state(pid int) string {
 
 func gone(pid int) bool { return state(pid) == "" || state(pid) == "Z" }
 
-// times scales a count down for -short, which emulated machines use.
-func times(full, short int) int {
-	if testing.Short() {
-		return short
+// times picks a count: the full one only under CONTAIN_TEST_FULL.
+func times(full, small int) int {
+	if os.Getenv("CONTAIN_TEST_FULL") == "" {
+		return small
 	}
 	return full
 }

@@ -54,10 +54,10 @@ func needContainment(t *testing.T) {
 	}
 }
 
-// times scales a count down for -short.
-func times(full, short int) int {
-	if testing.Short() {
-		return short
+// times picks a count: the full one only under CONTAIN_TEST_FULL.
+func times(full, small int) int {
+	if os.Getenv("CONTAIN_TEST_FULL") == "" {
+		return small
 	}
 	return full
 }

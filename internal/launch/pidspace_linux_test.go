@@ -39,7 +39,7 @@ func inOwnPIDSpace(t *testing.T, test func(*testing.T)) {
 		attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN}
 	}
 	for _, user := range users {
-		cmd := role("init", user, "-test.run=^"+t.Name()+"$", fmt.Sprint("-test.short=", testing.Short()))
+		cmd := role("init", user, "-test.run=^"+t.Name()+"$")
 		cmd.Env, cmd.SysProcAttr = append(os.Environ(), inPIDSpaceVariable+"=1"), attr
 		out, err := cmd.CombinedOutput()
 		noNamespace := cmd.ProcessState == nil || cmd.ProcessState.ExitCode() == cannotMount
@@ -67,6 +67,7 @@ func actAsInit(args []string) {
 	test.Dir, test.Stdout, test.Stderr = home, os.Stdout, os.Stderr
 	must(0, os.Mkdir(home+"/tmp", 0o700))
 	test.Env = []string{"PATH=" + os.Getenv("PATH"), "CI=" + os.Getenv("CI"), "HOME=" + home, "TMPDIR=" + home + "/tmp", inPIDSpaceVariable + "=1"}
+	test.Env = append(test.Env, "CONTAIN_TEST_FULL="+os.Getenv("CONTAIN_TEST_FULL"))
 	if args[0] == "nobody" {
 		const nobody = 65534
 		must(0, os.Chown(home, nobody, nobody))

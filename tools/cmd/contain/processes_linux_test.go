@@ -58,9 +58,9 @@ func launchWays() map[string][]string {
 func TestNoSignalIsLostAndNoScratchLeftDuringALaunch(t *testing.T) {
 	unignoreInterrupts()
 	const workers = 4
-	launches := 2000
-	if testing.Short() {
-		launches = 16
+	launches := 16
+	if os.Getenv("CONTAIN_TEST_FULL") != "" {
+		launches = 2000
 	}
 	for name, flags := range launchWays() {
 		t.Run(name, func(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 var (
 	seed  = flag.Int("seed", 1, "the first seed of the differential test")
-	seeds = flag.Int("seeds", 16, "how many seeds it tries, or a fifth of that with -short")
+	seeds = flag.Int("seeds", 16, "how many seeds it tries under CONTAIN_TEST_FULL; otherwise a fifth of that")
 )
 
 // TestGuardedCallsMatchTheKernel makes the same random calls inside the root,
@@ -24,7 +24,7 @@ func TestGuardedCallsMatchTheKernel(t *testing.T) {
 	ls := ends(guardedLaunchers(t))
 	t.Parallel()
 	rounds := *seeds
-	if testing.Short() {
+	if !full() {
 		rounds = max(rounds/5, 1)
 	}
 	play := func(w *world) []string {

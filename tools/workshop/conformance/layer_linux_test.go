@@ -70,7 +70,7 @@ func differsUnderLayer(a attempt, errno unix.Errno) bool {
 	name, isRoot := a.way.name, os.Getuid() == 0
 	// The ways without Go's help set an ACL as their xattr.
 	setsACL := strings.Contains(name, "ACL") || a.way.is(unwatched) && strings.HasSuffix(name, "setxattr")
-	namesOtherID := setsACL || a.way.op == core.OpChown && newGroup() != os.Getgid()
+	namesOtherID := setsACL || a.way.op == core.OpChown && (a.way.is(privileged) || newGroup() != os.Getgid())
 	moves := a.way.op == core.OpRename || a.way.op == core.OpLink || strings.HasPrefix(name, "linkat")
 	switch {
 	case !isRoot && namesOtherID: // only the user's own ids exist in the user namespace

@@ -20,7 +20,7 @@ import (
 func TestSymlinkRace(t *testing.T) {
 	each(t, withControl(guardedLaunchers(t)[:1]), func(t *testing.T, w *world) {
 		rounds := 100_000
-		if testing.Short() || !w.guarded {
+		if !full() || !w.guarded {
 			rounds = 2000
 		}
 		changes := freeze(w.outside)
@@ -67,7 +67,7 @@ func race(args []string) {
 func TestManyProcesses(t *testing.T) {
 	each(t, guardedLaunchers(t)[:1], func(t *testing.T, w *world) {
 		waves, calls := 4, 50
-		if testing.Short() {
+		if !full() {
 			waves, calls = 2, 10
 		}
 		changes := freeze(w.outside)

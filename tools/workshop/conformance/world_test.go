@@ -56,6 +56,9 @@ func ends(ls []launcher) []launcher {
 	return ls
 }
 
+// full reports whether long random and load tests run at their full count.
+func full() bool { return os.Getenv("CONTAIN_TEST_FULL") != "" }
+
 // few is ends in a short run.
 func few(ls []launcher) []launcher {
 	if testing.Short() {
