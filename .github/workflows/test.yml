@@ -25,6 +25,9 @@ jobs:
     name: ${{ matrix.os }}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
+    env:
+      # A run that is started by hand gives the random and load tests their full count.
+      CONTAIN_TEST_FULL: ${{ github.event_name == 'workflow_dispatch' && '1' || '' }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -39,7 +42,7 @@ jobs:
           # Ubuntu otherwise refuses the mounts that the namespace tests need.
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: go vet work
-      - run: go test ${{ matrix.args }}
+      - run: go test -timeout 20m ${{ matrix.args }}
       # Runners are ordinary users, and in CI a proof that needs root fails rather than skips.
       - if: runner.os != 'Windows'
-        run: go test -exec 'sudo --preserve-env=CI' -run '^TestRoot' work
+        run: go test -timeout 20m -exec 'sudo --preserve-env=CI,CONTAIN_TEST_FULL' -run '^TestRoot' work
