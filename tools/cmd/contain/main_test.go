@@ -96,6 +96,9 @@ func TestScripts(t *testing.T) {
 			return err
 		},
 		Condition: func(name string) (bool, error) {
+			if name == "full" {
+				return os.Getenv("CONTAIN_TEST_FULL") != "", nil
+			}
 			if name != "namespaces" {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}
