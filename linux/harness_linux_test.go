@@ -36,6 +36,7 @@ func TestMain(m *testing.M) {
 		roles[os.Args[2]](os.Args[3:])
 		return
 	}
+	unix.Umask(0o022)
 	// A file that the tests inherit, such as a lock, would keep the guard on under the layer.
 	_ = unix.CloseRange(3, math.MaxInt32, unix.CLOSE_RANGE_CLOEXEC)
 	os.Exit(m.Run())
@@ -119,7 +120,10 @@ func (s site) command(m mode, argv ...string) *exec.Cmd {
 // inEveryMode runs f with the bare kernel as the control.
 func inEveryMode(t *testing.T, f func(*testing.T, site, mode)) {
 	for _, m := range []mode{bare, guarded, unguarded, layered} {
-		t.Run(string(m), func(t *testing.T) { f(t, newSite(t), m) })
+		t.Run(string(m), func(t *testing.T) {
+			needMode(t, m)
+			f(t, newSite(t), m)
+		})
 	}
 }
 

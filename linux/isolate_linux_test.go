@@ -28,6 +28,9 @@ func init() {
 func isolating(t *testing.T, sinceABI int, gap core.Gap, set func(*core.Restrictions, core.Mode), test func(*testing.T, core.Restrictions)) {
 	for _, namespaces := range []core.Mode{core.ModeOff, core.ModeRequire} {
 		t.Run("namespaces "+string(namespaces), func(t *testing.T) {
+			if namespaces.On() {
+				needLayer(t)
+			}
 			r := core.Restrictions{Namespaces: namespaces}
 			set(&r, core.ModeRequire)
 			if must(landlock.ABI()) >= sinceABI {

@@ -40,6 +40,7 @@ func TestNoSignalIsLostDuringALaunch(t *testing.T) {
 	unignoreInterrupts()
 	for _, m := range []mode{guarded, unguarded, hosted, supervised, watched, layered, layeredHost} {
 		t.Run(string(m), func(t *testing.T) {
+			needMode(t, m)
 			s := newSite(t)
 			span := launchTime(t, s, m)
 			launches := times(2000, 16)
@@ -125,6 +126,7 @@ func TestAStopDuringTheLaunchIsSeenByTheParent(t *testing.T) {
 }
 
 func stopDuringLaunches(t *testing.T, m mode) {
+	needMode(t, m)
 	s := newSite(t)
 	span := launchTime(t, s, m)
 	inParallel(times(400, 8), func(i int) {

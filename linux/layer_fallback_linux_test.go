@@ -107,6 +107,7 @@ func chmodBoth(t *testing.T, obstacle, launch string, namespaces core.Mode) (sai
 }
 
 func TestLayerFallsBackOrRefuses(t *testing.T) {
+	needLayer(t)
 	for _, c := range []struct{ obstacle, launch, fix string }{
 		{"no namespaces", "Start", "allow namespaces"},
 		{"no namespaces", "Supervise", "allow namespaces"},
@@ -130,6 +131,7 @@ func TestLayerFallsBackOrRefuses(t *testing.T) {
 }
 
 func TestLayerServesAMachineWhoseListenerIsTaken(t *testing.T) {
+	needLayer(t)
 	for _, launch := range []string{"Start", "Supervise"} {
 		if said, ran := chmodBoth(t, "listener", launch, core.ModeOff); ran || !strings.Contains(said, "listener is taken") {
 			t.Errorf("control: ran %v: %s", ran, said)
@@ -142,6 +144,7 @@ func TestLayerServesAMachineWhoseListenerIsTaken(t *testing.T) {
 
 // Landlock forbids mounts, so a run inside another goes back to the guard.
 func TestLayerInsideAnother(t *testing.T) {
+	needLayer(t)
 	s := newSite(t)
 	put(t, s.root+"/inner/f", "")
 	put(t, s.root+"/f", "")
@@ -169,6 +172,7 @@ func TestRootTheRefusalOnUbuntuGivesTheAppArmorRule(t *testing.T) {
 
 // A signal to the group can end the builder in the moment before it leaves the group.
 func TestLayerSurvivesAKilledBuilder(t *testing.T) {
+	needLayer(t)
 	s := newSite(t)
 	helper := s.outside + "/helper"
 	text := fmt.Sprintf("#!/bin/sh\nmkdir '%s/once' && kill -HUP $$\nexec '%s' \"$@\"\n", s.outside, self())

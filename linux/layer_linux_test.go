@@ -106,6 +106,7 @@ func serveSocket(t *testing.T, path string) string {
 }
 
 func TestLayerKeepsIdsAndTrapsNothing(t *testing.T) {
+	needLayer(t)
 	s := newSite(t)
 	put(t, s.outside+"/f", "")
 	const describe = `id -u; id -g; grep -E '^Cap(Prm|Eff|Amb|Inh)' /proc/self/status; pwd; `
@@ -121,6 +122,7 @@ func TestLayerKeepsIdsAndTrapsNothing(t *testing.T) {
 }
 
 func TestLayerReopensATerminalAndNeedsNoGuard(t *testing.T) {
+	needLayer(t)
 	s := newSite(t)
 	master := must(os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0))
 	defer master.Close()
@@ -145,6 +147,7 @@ func TestLayerReopensATerminalAndNeedsNoGuard(t *testing.T) {
 }
 
 func TestLayerKeepsTheGuardOnlyForAnOutsideFile(t *testing.T) {
+	needLayer(t)
 	s := newSite(t)
 	for dir, wantGuard := range map[string]bool{s.root: false, s.outside: true} {
 		put(t, dir+"/input", "one\ntwo\n")
@@ -163,6 +166,7 @@ func TestLayerKeepsTheGuardOnlyForAnOutsideFile(t *testing.T) {
 }
 
 func TestLayerThroughStartReportsFailuresAsStartDoes(t *testing.T) {
+	needLayer(t)
 	s := newSite(t)
 	put(t, s.root+"/plain", "")
 	for name, wantCode := range map[string]int{"no-such-program": 127, "./missing": 127, "./plain": 126} {
@@ -193,6 +197,7 @@ func TestLayerThroughStartReportsFailuresAsStartDoes(t *testing.T) {
 }
 
 func TestLayerTreeEndsADaemon(t *testing.T) {
+	needLayer(t)
 	s := newSite(t)
 	cmd := s.script(`setsid sleep 600 </dev/null >/dev/null 2>&1 & echo $!`)
 	var out strings.Builder
@@ -221,14 +226,6 @@ func copyOfSelf(t *testing.T) (program, home string) {
 	check(t, exec.Command("cp", self(), home+"/linux.test").Run())
 	check(t, os.Chown(home, ordinaryID, ordinaryID))
 	return home + "/linux.test", home
-}
-
-// needRoot guards the tests named TestRoot*, which other users leave out with -skip.
-func needRoot(t *testing.T) {
-	t.Helper()
-	if os.Getuid() != 0 {
-		t.Skip("needs root")
-	}
 }
 
 // inLayeredModes selects those modes of the tests that have several.

@@ -16,6 +16,7 @@ import (
 )
 
 func TestLayerProtectsPaths(t *testing.T) {
+	needLayer(t)
 	protected := []string{".git/hooks/pre-commit", "a/b/secret", "cache/kept/f"}
 	plant := func(t *testing.T) (site, core.Policy) {
 		s := newSite(t)
@@ -91,6 +92,7 @@ func withPrivateTemp(t *testing.T) core.Restrictions {
 }
 
 func TestLayerPrivateTemp(t *testing.T) {
+	needLayer(t)
 	for _, temp := range []string{"/tmp", "/dev/shm"} {
 		t.Run(temp, func(t *testing.T) {
 			host := dirIn(t, temp)
@@ -122,6 +124,7 @@ func TestLayerPrivateTemp(t *testing.T) {
 }
 
 func TestLayerPrivateTempPassesSockets(t *testing.T) {
+	needLayer(t)
 	s, r, host := newSite(t), withPrivateTemp(t), dirIn(t, "/tmp")
 	agent, daemon, named := serveSocket(t, host+"/ssh/a b"), serveSocket(t, host+"/daemon/s"), serveSocket(t, host+"/daemon/named")
 	r.PrivateTempHidden, r.Sockets = []string{host + "/daemon"}, []string{named}
@@ -231,6 +234,7 @@ func checkWithAnAutomounter(t *testing.T) {
 
 // The log is the host's file, although the private /tmp shows it under the same name.
 func TestLayerPrivateTempWithAnInheritedLog(t *testing.T) {
+	needLayer(t)
 	s, path := newSite(t), dirIn(t, "/tmp")+"/log"
 	put(t, path, "")
 	log := must(os.OpenFile(path, os.O_WRONLY, 0))
@@ -244,6 +248,7 @@ func TestLayerPrivateTempWithAnInheritedLog(t *testing.T) {
 }
 
 func TestLayerKeepsAGrantOfSharedMemoryIfTheTempIsNotPrivate(t *testing.T) {
+	needLayer(t)
 	s, r, host := newSite(t), withPrivateTemp(t), dirIn(t, "/dev/shm")
 	r.PrivateTemp = core.ModeAuto
 	put(t, r.PrivateTempDir+"/tmp", "") // the overlay cannot be made

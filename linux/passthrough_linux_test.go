@@ -31,6 +31,7 @@ func TestArgumentsEnvironmentAndDescriptorsPassThrough(t *testing.T) {
 	defer extra.Close()
 	var control string
 	for _, m := range []mode{bare, guarded, unguarded, layered} {
+		needMode(t, m)
 		cmd := s.command(m, filepath.Base(self()), "--role", "describe", "", "--", "--root", Sentinel, "a b\n\xff")
 		cmd.Env = []string{"LD_LIBRARY_PATH=/x", "EMPTY=", "ODD=a=b\n\xff", "HOME=" + s.root, "TMPDIR=" + s.root}
 		cmd.ExtraFiles = []*os.File{nil, extra}

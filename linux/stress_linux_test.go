@@ -55,7 +55,10 @@ func TestNoLaunchEscapes(t *testing.T) {
 	}
 	inEveryMode(t, stress)
 	for _, m := range []mode{hosted, layeredHost} {
-		t.Run(string(m), func(t *testing.T) { stress(t, newSite(t), m) })
+		t.Run(string(m), func(t *testing.T) {
+			needMode(t, m)
+			stress(t, newSite(t), m)
+		})
 	}
 }
 

@@ -146,8 +146,9 @@ func TestWhatIsCreatedBelongsToTheCommandsUser(t *testing.T) {
 	if os.Getuid() != 0 {
 		t.Skip("only root can start a command as another user")
 	}
+	t.Setenv("TMPDIR", "/tmp") // root's own may be private
 	w := containedWorld(t)
-	for _, dir := range []string{filepath.Dir(w.root), filepath.Dir(filepath.Dir(w.root))} {
+	for _, dir := range []string{w.root, w.home, filepath.Dir(w.root), filepath.Dir(filepath.Dir(w.root))} {
 		w.must(os.Chmod(dir, 0o755))
 	}
 	cmd := w.sh("touch $TMPDIR/x ~/.config/tool/x && mkdir $GOCACHE")

@@ -15,8 +15,9 @@ jobs:
       fail-fast: false
       matrix:
         include:
+          # Isolating sockets needs a newer kernel than these runners have.
           - os: ubuntu-latest
-            args: -skip '^TestRoot' work
+            args: -skip '^TestRoot|^TestToolsWithSocketsIsolated' work
           - os: macos-latest
             args: -skip '^TestRoot' work
           # Windows refuses every run, so only these packages have work to do there.
@@ -38,7 +39,7 @@ jobs:
           cache-dependency-path: "**/*.sum"
       - if: runner.os == 'Linux'
         run: |
-          .ci/apt acl attr fish rsync zsh
+          .ci/apt acl attr fish openssh-server rsync tmux zsh
           # Ubuntu otherwise refuses the mounts that the namespace tests need.
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: go vet work

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -31,6 +32,7 @@ func TestMain(m *testing.M) {
 		roles[os.Args[2]](os.Args[3:])
 		return
 	}
+	syscall.Umask(0o022) // other users run files that the tests make
 	m.Run()
 }
 

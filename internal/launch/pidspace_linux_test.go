@@ -61,7 +61,7 @@ func actAsInit(args []string) {
 		os.Exit(cannotMount)
 	}
 	// The test gets a copy of the binary and a home that any user can reach.
-	home := must(os.MkdirTemp("", "contain-test-"))
+	home := must(os.MkdirTemp("/tmp", "contain-test-"))
 	must(0, os.WriteFile(home+"/test", must(os.ReadFile("/proc/self/exe")), 0o755))
 	test := exec.Command(home+"/test", args[1:]...)
 	test.Dir, test.Stdout, test.Stderr = home, os.Stdout, os.Stderr

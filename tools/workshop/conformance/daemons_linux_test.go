@@ -31,6 +31,7 @@ func TestToolsWithSocketsIsolated(t *testing.T) {
 	if abi < 9 {
 		skip(t, "needs Landlock ABI 9")
 	}
+	layeredLaunchers(t) // it skips where there are no namespaces
 	helper := wrapWith(linux.Backend{Helper: helperProgram()})
 	ls := []launcher{
 		{name: "not isolated", start: helper},

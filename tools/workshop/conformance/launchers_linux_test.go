@@ -37,6 +37,13 @@ func ptraceScope() string {
 	return strings.TrimSpace(string(scope))
 }
 
+// mayMount is false for root in a default container.
+func mayMount() bool {
+	var sets [2]unix.CapUserData
+	check(unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0]))
+	return sets[0].Effective&(1<<unix.CAP_SYS_ADMIN) != 0
+}
+
 func guardCanSee() bool { return yama != "3" && (yama != "2" || os.Getuid() == 0) }
 
 // Under Yama 1 a host can inspect only its descendants, which orphans no longer are.

@@ -30,6 +30,10 @@ func TestMain(m *testing.M) {
 	}
 	flag.Parse()
 	syscall.Umask(0o022)
+	// Root becomes other users, who cannot enter a temp directory that is private.
+	if os.Getuid() == 0 && must(os.Stat(os.TempDir())).Mode()&0o001 == 0 {
+		check(os.Unsetenv("TMPDIR"))
+	}
 	// A file that the suite inherits, such as a lock, would keep the guard on under the layer.
 	for fd := 3; fd < 256; fd++ {
 		syscall.CloseOnExec(fd)
@@ -83,8 +87,8 @@ func skip(t *testing.T, reason string) {
 // needRoot guards the tests named TestRoot*, which other users leave out with -skip.
 func needRoot(t *testing.T) {
 	t.Helper()
-	if os.Getuid() != 0 {
-		skip(t, "needs root")
+	if os.Getuid() != 0 || !mayMount() {
+		skip(t, "needs root, with the right to mount")
 	}
 }
 

@@ -26,6 +26,8 @@ func buildPrograms() func()          { return func() {} }
 func programFlags() []string         { return nil }
 func cannotSeeOrphans(launcher) bool { return false }
 
+func mayMount() bool { return true }
+
 func flagsOf(fd int) int {
 	var st unix.Stat_t
 	check(unix.Fstat(fd, &st))
