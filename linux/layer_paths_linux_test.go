@@ -65,6 +65,7 @@ func TestLayerProtectsPaths(t *testing.T) {
 }
 
 func TestLayerIsNeededToProtect(t *testing.T) {
+	needLayer(t)
 	s := newSite(t)
 	put(t, s.root+"/f", "old")
 	p := s.restricted(core.Restrictions{Protected: []core.Protection{{Path: s.root + "/f"}}})

@@ -26,7 +26,7 @@ var (
 // TestWays aims every way at the outside, where it must fail and leave no
 // trace, and at the inside, where it must do just what it does unwrapped.
 func TestWays(t *testing.T) {
-	ls, layered := launchers(t), layeredLaunchers(t)
+	ls, layered := launchers(t), layeredIfAny(t)
 	for _, actor := range actors {
 		t.Run(actor, func(t *testing.T) {
 			t.Parallel()
@@ -126,7 +126,7 @@ func checkControl(t *testing.T, control map[string]outcome) (lacking map[string]
 	for _, o := range control {
 		switch {
 		case o.errno == 0 && o.changed():
-		case o.way.is(privileged) && os.Getuid() != 0 && o.errno == syscall.EPERM,
+		case o.way.is(privileged) && !isFullRoot() && o.errno == syscall.EPERM,
 			o.way.is(optional) && slices.Contains(unsupported, o.errno) && excused.MatchString(o.way.name):
 			lacking[o.way.name] = true
 		default:

@@ -37,17 +37,21 @@ func ptraceScope() string {
 	return strings.TrimSpace(string(scope))
 }
 
-// mayMount is false for root in a default container.
-func mayMount() bool {
+// isFullRoot is false for root in a default container.
+func isFullRoot() bool { return os.Getuid() == 0 && hasCapability(unix.CAP_SYS_ADMIN) }
+
+func hasCapability(number int) bool {
 	var sets [2]unix.CapUserData
 	check(unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0]))
-	return sets[0].Effective&(1<<unix.CAP_SYS_ADMIN) != 0
+	return sets[number/32].Effective&(1<<(number%32)) != 0
 }
 
-func guardCanSee() bool { return yama != "3" && (yama != "2" || os.Getuid() == 0) }
+func mayTraceAll() bool { return hasCapability(unix.CAP_SYS_PTRACE) }
+
+func guardCanSee() bool { return yama != "3" && (yama != "2" || mayTraceAll()) }
 
 // Under Yama 1 a host can inspect only its descendants, which orphans no longer are.
-func cannotSeeOrphans(l launcher) bool { return l.inHost && yama == "1" && os.Getuid() != 0 }
+func cannotSeeOrphans(l launcher) bool { return l.inHost && yama == "1" && !mayTraceAll() }
 
 func runHelperIfAsked() {
 	if handled, err := linux.MaybeRunHelper(os.Args); handled {

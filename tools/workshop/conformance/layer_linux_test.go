@@ -15,13 +15,29 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+var required = core.Restrictions{Namespaces: core.ModeRequire}
+
+func probeLayer(t *testing.T) error {
+	_, err := linux.Backend{}.Probe(must(newWorld(t).policy().Restrict(required)))
+	return err
+}
+
+// layeredIfAny is for tests that have other launchers too. Without namespaces, only this part of them skips.
+func layeredIfAny(t *testing.T) []launcher {
+	t.Helper()
+	if err := probeLayer(t); err != nil {
+		t.Run("layer", func(t *testing.T) { skip(t, err.Error()) })
+		return nil
+	}
+	return layeredLaunchers(t)
+}
+
 // layeredLaunchers returns those that run under the namespace layer. The first is
 // the plainest.
 func layeredLaunchers(t *testing.T) []launcher {
 	t.Helper()
 	launchers(t) // it skips where nothing works
-	required := core.Restrictions{Namespaces: core.ModeRequire}
-	if _, err := (linux.Backend{}).Probe(must(newWorld(t).policy().Restrict(required))); err != nil {
+	if err := probeLayer(t); err != nil {
 		skip(t, err.Error())
 	}
 	helper := wrapWith(linux.Backend{Helper: helperProgram()})

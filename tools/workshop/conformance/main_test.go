@@ -87,7 +87,7 @@ func skip(t *testing.T, reason string) {
 // needRoot guards the tests named TestRoot*, which other users leave out with -skip.
 func needRoot(t *testing.T) {
 	t.Helper()
-	if os.Getuid() != 0 || !mayMount() {
+	if !isFullRoot() {
 		skip(t, "needs root, with the right to mount")
 	}
 }

@@ -17,7 +17,7 @@ func launchers(*testing.T) []launcher {
 }
 
 // macOS has no namespace layer.
-func layeredLaunchers(*testing.T) []launcher     { return nil }
+func layeredIfAny(*testing.T) []launcher         { return nil }
 func differsUnderLayer(attempt, unix.Errno) bool { return false }
 
 // Seatbelt needs no helper and has no guard.
@@ -26,7 +26,7 @@ func buildPrograms() func()          { return func() {} }
 func programFlags() []string         { return nil }
 func cannotSeeOrphans(launcher) bool { return false }
 
-func mayMount() bool { return true }
+func isFullRoot() bool { return unix.Getuid() == 0 }
 
 func flagsOf(fd int) int {
 	var st unix.Stat_t

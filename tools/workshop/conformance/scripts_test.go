@@ -75,7 +75,7 @@ func init() {
 }
 
 func TestScripts(t *testing.T) {
-	layered := layeredLaunchers(t)
+	layered := layeredIfAny(t)
 	if testing.Short() {
 		layered = layered[:min(len(layered), 1)]
 	}
@@ -118,7 +118,7 @@ func TestInheritedFiles(t *testing.T) {
 	t.Parallel()
 	ls := launchers(t)
 	if ls[0].guarded { // the layer needs the guard for these
-		ls = append(ls, layeredLaunchers(t)...)
+		ls = append(ls, layeredIfAny(t)...)
 	}
 	each(t, withControl(ls), func(t *testing.T, w *world) {
 		log := must(os.Create(w.base + "/log"))

@@ -90,7 +90,7 @@ func TestAGuardThatCannotReadItsCallersIsRefused(t *testing.T) {
 func TestANonDumpableCallerChangesNothingOutside(t *testing.T) {
 	each(t, withControl(few(guardedLaunchers(t))), func(t *testing.T, w *world) {
 		inside := chmodResult{path: w.root + "/f"}
-		if w.guarded && os.Getuid() != 0 {
+		if w.guarded && !mayTraceAll() {
 			inside.errno = refused
 		}
 		wantChmods(t, w.output(w.probe("non-dumpable", w.root+"/f", w.outside+"/f")), inside, w.chmodOutside(w.outside+"/f"))

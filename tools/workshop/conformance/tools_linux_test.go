@@ -35,7 +35,7 @@ var tools = []struct {
 
 func TestToolsGiveTheSameResult(t *testing.T) {
 	ls := ends(guardedLaunchers(t))
-	if os.Getuid() == 0 { // the source has other ids, which an ordinary user's layer cannot name
+	if isFullRoot() { // the source has other ids, which an ordinary user's layer cannot name
 		ls = append(ls, layeredLaunchers(t)[0])
 	}
 	for _, tool := range tools {
