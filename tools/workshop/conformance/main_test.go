@@ -45,14 +45,18 @@ func TestMain(m *testing.M) {
 // TestRootRerunsTheSuiteAsAnOrdinaryUser matters because root passes the
 // permission checks that a backend itself may depend on.
 func TestRootRerunsTheSuiteAsAnOrdinaryUser(t *testing.T) {
+	rerunAs(t, ordinaryUser, fmt.Sprint("-test.short=", testing.Short()), "-test.skip=^TestRoot|Race$|Pidfd")
+}
+
+func rerunAs(t *testing.T, user *syscall.Credential, flags ...string) {
 	needRoot(t)
 	t.Parallel()
 	w := newWorld(t)
 	check(os.Chown(w.base, ordinaryID, ordinaryID))
-	args := append(programFlags(), "-test.v", fmt.Sprint("-test.short=", testing.Short()), "-test.skip=^TestRoot|Race$|Pidfd")
-	cmd := exec.CommandContext(t.Context(), w.copyOfSelf(), args...)
+	args := append(programFlags(), "-test.v")
+	cmd := exec.CommandContext(t.Context(), w.copyOfSelf(), append(args, flags...)...)
 	cmd.Dir, cmd.Env = w.base, append(os.Environ(), "TMPDIR="+w.base, "HOME="+w.outside)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: ordinaryUser}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: user}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)

@@ -149,3 +149,8 @@ func TestRootMountsCountWhereTheyLie(t *testing.T) {
 		}
 	})
 }
+
+// Most containers give their user one group, so that no chown can change anything.
+func TestRootRerunsTheWaysWithNoSecondGroup(t *testing.T) {
+	rerunAs(t, &syscall.Credential{Uid: ordinaryID, Gid: ordinaryID}, "-test.short", "-test.run=^TestWays$/^process$/^layer$")
+}
