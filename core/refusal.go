@@ -26,5 +26,6 @@ const (
 	OpTimes    Op = "times"
 	OpXattr    Op = "xattr"
 	OpFlags    Op = "flags"
-	OpMount    Op = "mount" // refused everywhere
+	OpMount    Op = "mount"   // refused everywhere
+	OpConnect  Op = "connect" // Path is a socket outside the run
 )

@@ -1,11 +1,13 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // A Mode says how firmly a policy asks for a mechanism that some machines lack.
@@ -51,8 +53,18 @@ type Restrictions struct {
 	// IsolateSockets refuses connections to Unix sockets outside the run, except
 	// Sockets and the few that name lookup needs. A directory in Sockets stands
 	// for every socket beneath it.
+	//
+	// A name that begins with "@" is one of Linux's abstract sockets, which X11's
+	// clients insist on. The kernel closes all of those or none, so naming one
+	// leaves them all open, and [FeatureIsolateAbstractSockets] is skipped.
 	IsolateSockets Mode
 	Sockets        []string
+
+	// KnownSockets are where servers listen that would change files for a caller:
+	// sockets, or directories of them. They need not exist. Where IsolateSockets is
+	// on but Landlock cannot do it, and Namespaces work, they are covered with
+	// mounts, all but Sockets. That is reported as [FeatureCoverSockets].
+	KnownSockets []string
 }
 
 // A Protection is a path that cannot be written, removed, replaced or moved
@@ -76,6 +88,15 @@ const (
 	FeatureIsolateSockets Feature = "isolate-sockets"
 )
 
+// These parts of [FeatureIsolateSockets] are only reported, in Linux's [Support].
+const (
+	// FeatureIsolateAbstractSockets needs an older kernel than the whole does.
+	FeatureIsolateAbstractSockets Feature = "isolate-abstract-sockets"
+	// FeatureCoverSockets stands in for the whole where that is skipped. It closes
+	// only [Restrictions.KnownSockets].
+	FeatureCoverSockets Feature = "cover-sockets"
+)
+
 // Features lists the kinds of restriction that r turns on.
 func (r Restrictions) Features() []Feature {
 	var used []Feature
@@ -97,6 +118,7 @@ func (r Restrictions) clone() Restrictions {
 	r.PrivateTempHidden = slices.Clone(r.PrivateTempHidden)
 	r.Protected = slices.Clone(r.Protected)
 	r.Sockets = slices.Clone(r.Sockets)
+	r.KnownSockets = slices.Clone(r.KnownSockets)
 	return r
 }
 
@@ -107,7 +129,7 @@ func (r Restrictions) resolved() (Restrictions, error) {
 			return Restrictions{}, fmt.Errorf("%w: %q is not one of off, auto and require", ErrRestrictionInvalid, mode)
 		}
 	}
-	if count := len(r.Protected) + len(r.Sockets) + len(r.PrivateTempHidden); count > MaxGrants {
+	if count := len(r.Protected) + len(r.Sockets) + len(r.KnownSockets) + len(r.PrivateTempHidden); count > MaxGrants {
 		return Restrictions{}, fmt.Errorf("%w: %d paths are over the limit of %d; name a directory that holds several of them",
 			ErrRestrictionInvalid, count, MaxGrants)
 	}
@@ -117,24 +139,32 @@ func (r Restrictions) resolved() (Restrictions, error) {
 		return Restrictions{}, err
 	}
 	for i, socket := range r.Sockets {
+		if strings.HasPrefix(socket, "@") {
+			continue
+		}
 		if r.Sockets[i], err = resolveRestricted("socket", socket); err != nil {
 			return Restrictions{}, err
 		}
 	}
-	for i, path := range r.PrivateTempHidden {
-		resolved, err := resolveRestricted("hidden path", path)
-		if err != nil && !filepath.IsAbs(path) {
-			return Restrictions{}, err
-		}
-		if err != nil { // it is missing, or another user's
-			resolved = filepath.Clean(path)
-		}
-		r.PrivateTempHidden[i] = resolved
+	if err := cmp.Or(resolveIfPresent("hidden path", r.PrivateTempHidden), resolveIfPresent("known socket", r.KnownSockets)); err != nil {
+		return Restrictions{}, err
 	}
 	if r.PrivateTempDir != "" {
 		r.PrivateTempDir, err = resolveRestricted("directory for the private /tmp", r.PrivateTempDir)
 	}
 	return r, err
+}
+
+// resolveIfPresent resolves paths in place. One that is missing, or another user's, is only cleaned.
+func resolveIfPresent(what string, paths []string) error {
+	for i, path := range paths {
+		resolved, err := resolveRestricted(what, path)
+		if err != nil && !filepath.IsAbs(path) {
+			return err
+		}
+		paths[i] = cmp.Or(resolved, filepath.Clean(path))
+	}
+	return nil
 }
 
 func resolveProtections(protections []Protection) ([]Protection, error) {

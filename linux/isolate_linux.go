@@ -3,6 +3,8 @@ package linux
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/linux/internal/landlock"
@@ -30,38 +32,33 @@ type isolation struct {
 
 // chooseIsolation returns the part of what r asks for that try accepts.
 func (f *features) chooseIsolation(r core.Restrictions, try func(landlock.Rights, landlock.Scopes) error) (chosen isolation) {
-	for _, kind := range []struct {
-		isolation
-		mode    core.Mode
-		feature core.Feature
-		gap     core.Gap
-		lacking string
-	}{
-		{
-			isolation: isolation{scopes: landlock.Signals},
-			mode:      r.IsolateSignals, feature: core.FeatureIsolateSignals, gap: core.GapSignals,
-			lacking: "this kernel's Landlock cannot isolate signals (Linux 6.12 can)",
-		},
-		{
-			isolation: isolation{rights: landlock.ResolveUnix, scopes: landlock.AbstractSockets},
-			mode:      r.IsolateSockets, feature: core.FeatureIsolateSockets, gap: core.GapSockets,
-			lacking: "this kernel's Landlock cannot isolate sockets (ABI 9 can)",
-		},
-	} {
-		if !kind.mode.On() {
-			continue
+	choose := func(part isolation, lacking string) error {
+		if try(part.rights, part.scopes) != nil {
+			return errors.New("this kernel's Landlock cannot isolate " + lacking)
 		}
-		var cause error
-		if try(kind.rights, kind.scopes) == nil {
-			chosen.rights |= kind.rights
-			chosen.scopes |= kind.scopes
-		} else {
-			cause = errors.New(kind.lacking)
-		}
-		f.settle(kind.feature, cause, kind.mode == core.ModeRequire, kind.gap)
+		chosen.rights |= part.rights
+		chosen.scopes |= part.scopes
+		return nil
 	}
+	if r.IsolateSignals.On() {
+		cause := choose(isolation{scopes: landlock.Signals}, "signals (Linux 6.12 can)")
+		f.settle(core.FeatureIsolateSignals, cause, r.IsolateSignals == core.ModeRequire, core.GapSignals)
+	}
+	if !r.IsolateSockets.On() {
+		return chosen
+	}
+	cause := choose(isolation{rights: landlock.ResolveUnix}, "sockets (ABI 9 can)")
+	f.settle(core.FeatureIsolateSockets, cause, r.IsolateSockets == core.ModeRequire, core.GapSockets)
+	if i := slices.IndexFunc(r.Sockets, isAbstract); i >= 0 {
+		cause = fmt.Errorf("%q has to stay open, and the kernel closes all abstract sockets or none", r.Sockets[i])
+	} else {
+		cause = choose(isolation{scopes: landlock.AbstractSockets}, "abstract sockets (Linux 6.12 can)")
+	}
+	f.settle(core.FeatureIsolateAbstractSockets, cause, false, "")
 	return chosen
 }
+
+func isAbstract(socket string) bool { return strings.HasPrefix(socket, "@") }
 
 func (b *boundary) allowSockets(named []string) error {
 	allow := func(fd int, err error) error {
@@ -71,7 +68,7 @@ func (b *boundary) allowSockets(named []string) error {
 		defer unix.Close(fd)
 		return b.Rules.Allow(fd, landlock.ResolveUnix)
 	}
-	for _, path := range named {
+	for _, path := range slices.DeleteFunc(named, isAbstract) {
 		if err := allow(openWithoutSymlinks(path)); err != nil {
 			return fmt.Errorf("%w: the socket %q: %w; start its server, and build the policy again", core.ErrRestrictionInvalid, path, err)
 		}

@@ -46,7 +46,7 @@ func isolating(t *testing.T, sinceABI int, gap core.Gap, set func(*core.Restrict
 				t.Errorf("accepted: %+v", got)
 			}
 			set(&r, core.ModeAuto)
-			if got := runInside(t, s.restricted(r), s.script("true")); got.failed || len(got.support.Gaps) > 0 || len(got.support.Skipped) != 1 {
+			if got := runInside(t, s.restricted(r), s.script("true")); got.failed || len(got.support.Gaps) > 0 || len(got.support.Skipped) == 0 {
 				t.Errorf("auto: %+v", got)
 			}
 		})
@@ -114,7 +114,7 @@ func TestIsolationIsTriedAndNotAssumed(t *testing.T) {
 	var f features
 	r := core.Restrictions{IsolateSignals: core.ModeAuto, IsolateSockets: core.ModeRequire}
 	chosen := f.chooseIsolation(r, func(landlock.Rights, landlock.Scopes) error { return unix.EINVAL })
-	if chosen != (isolation{}) || len(f.enforced) > 0 || len(f.skipped) != 2 || f.refuseGaps(nil) == nil || f.refuseGaps([]core.Gap{core.GapSockets}) != nil {
+	if chosen != (isolation{}) || len(f.enforced) > 0 || len(f.skipped) != 3 || f.refuseGaps(nil) == nil || f.refuseGaps([]core.Gap{core.GapSockets}) != nil {
 		t.Errorf("chose %+v, with %+v", chosen, f)
 	}
 }

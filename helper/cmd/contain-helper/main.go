@@ -34,6 +34,7 @@ Restrictions. A MODE is off (the default), auto (where it works) or require.
   --isolate-signals MODE   refuse signals to processes outside the run
   --isolate-sockets MODE   refuse connections to Unix sockets outside the run
   --socket PATH            but allow this socket or directory (repeatable)
+  --known-socket PATH      where the kernel cannot, cover this one (repeatable)
 
 The exit status is the command's, or 125 if the helper refuses or fails,
 126 if the command cannot be executed, and 127 if it is not found.

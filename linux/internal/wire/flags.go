@@ -35,6 +35,7 @@ func (r *Request) flags() []flag {
 		textFlag("--isolate-signals", &restrictions.IsolateSignals),
 		textFlag("--isolate-sockets", &restrictions.IsolateSockets),
 		listFlag("--socket", &restrictions.Sockets),
+		listFlag("--known-socket", &restrictions.KnownSockets),
 		overrideFlag("--home", &r.home),
 		overrideFlag("--tmpdir", &r.tmpdir),
 		textFlag("--program", &r.Program),

@@ -39,6 +39,7 @@ func fullPolicy(t *testing.T) core.Policy {
 		Protected:         []core.Protection{{Path: file}, {Path: newDir(t), Optional: true}},
 		IsolateSignals:    core.ModeRequire,
 		IsolateSockets:    core.ModeAuto,
+		KnownSockets:      []string{"/no/such/socket"},
 		Sockets:           []string{newDir(t), file},
 	}))
 }
