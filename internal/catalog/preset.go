@@ -78,6 +78,10 @@ type Store struct {
 	IfMissing IfMissing
 	Reason    string
 	NotTried  bool // no run with the real tool has used it
+
+	// Irreplaceable finds, in the store at path, what no tool can make again.
+	// It is nil for a store that is rebuildable throughout.
+	Irreplaceable func(path string) []string
 }
 
 // Needs returns the paths that p grants at a site.

@@ -11,16 +11,17 @@ import (
 var (
 	gpgPreset = Preset{
 		Name: "gpg", Measured: "gpg 2.2", Programs: []string{"gpg"}, Find: gpgSockets,
-		Stores:  []Store{{At: gpgHome, IfMissing: Skip, Reason: "its locks, and so your keys too"}},
+		Stores:  []Store{{At: gpgHome, IfMissing: Skip, Reason: "its locks, and so your keys too", Irreplaceable: whole}},
 		Summary: "The agent's socket directory, `/run/user/UID/gnupg`",
 	}
 	gpuPreset = Preset{
 		Name: "gpu", Find: gpuDevices,
-		Stores:  []Store{{At: "${CUDA_CACHE_PATH:-~/.nv}", IfMissing: Skip, Reason: "compiled kernels"}},
+		Stores:  []Store{{At: "${CUDA_CACHE_PATH:-~/.nv}", IfMissing: Skip, Reason: "compiled kernels", Irreplaceable: entries("nvidia-application-profiles-rc")}},
 		Summary: "The devices `/dev/nvidia*`, `/dev/dri/renderD*`, `/dev/kfd` and `/dev/dxg`, one by one",
 	}
 	keychainPreset = Preset{
-		Name: "keychain", Find: keychains,
+		Name:    "keychain",
+		Stores:  []Store{{At: "${macos.keychains}", IfMissing: Skip, Reason: "all your saved passwords", Irreplaceable: whole}},
 		Summary: "`~/Library/Keychains`, on macOS, so that a refreshed login can be saved",
 	}
 	shmPreset = Preset{Name: "shm", Measured: "Python 3.11", InDev: true, Find: sharedMemory, Summary: "`/dev/shm`, on Linux"}
@@ -55,13 +56,6 @@ func devicesMatching(patterns []string, reason string) (needs []Need, err error)
 		}
 	}
 	return needs, nil
-}
-
-func keychains(site Site) ([]Need, error) {
-	if runtime.GOOS != "darwin" {
-		return nil, nil
-	}
-	return []Need{{Path: site.Env.Expand("~/Library/Keychains"), IfMissing: Skip, Reason: "all your saved passwords"}}, nil
 }
 
 func sharedMemory(Site) ([]Need, error) {

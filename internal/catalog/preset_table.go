@@ -61,17 +61,17 @@ var Presets = []Preset{
 	{Name: "conda", Measured: "conda 26.7", Programs: []string{"conda"}, InDev: true, Stores: []Store{
 		{At: "${conda.packages:-~/.conda/pkgs}", IfMissing: CreateDir, Reason: "downloaded packages"},
 		{At: "${conda.root}/pkgs", IfMissing: Skip, Reason: "the installation's own downloads"},
-		{At: "~/.conda/environments.txt", IfMissing: CreateFile, Reason: "the list of environments"},
+		{At: "~/.conda/environments.txt", IfMissing: CreateFile, Reason: "the list of environments", Irreplaceable: whole},
 		{At: userCache + "/conda", IfMissing: CreateDir, Reason: "the channels' notices"},
 	}},
 	{Name: "deno", Measured: "deno 2.8", Programs: []string{"deno"}, InDev: true, Stores: []Store{
-		{At: "${DENO_DIR:-${XDG_CACHE_HOME:-" + userCache + "}/deno}", IfMissing: CreateDir, Reason: "downloaded and compiled modules"},
+		{At: "${DENO_DIR:-${XDG_CACHE_HOME:-" + userCache + "}/deno}", IfMissing: CreateDir, Reason: "downloaded and compiled modules", Irreplaceable: denoData},
 	}},
 	{Name: "dotnet", Measured: ".NET SDK 10.0", Programs: []string{"dotnet"}, Symptoms: []string{".dotnet"}, InDev: true, Stores: []Store{
 		{At: nugetPackages, IfMissing: CreateDir, Reason: "downloaded packages"},
 		{At: "${NUGET_HTTP_CACHE_PATH:-" + nugetData + "/http-cache}", IfMissing: CreateDir, Reason: "the registries' indexes"},
 		{At: nugetData + "/Migrations", IfMissing: CreateDir, Reason: "NuGet's note of its own upgrades"},
-		{At: dotnetHome + "/.templateengine", IfMissing: CreateDir, Reason: "the index of `dotnet new`"},
+		{At: dotnetHome + "/.templateengine", IfMissing: CreateDir, Reason: "the index of `dotnet new`", Irreplaceable: entries("packages", "packages.json")},
 	}},
 	gitPreset,
 	gitAllPreset,
@@ -97,11 +97,11 @@ var Presets = []Preset{
 	{Name: "mamba", Measured: "micromamba 2.9", Programs: []string{"micromamba", "mamba"}, InDev: true, Stores: []Store{
 		{At: "${conda.packages:-${MAMBA_ROOT_PREFIX:-${mamba.root:-" + xdgData + "/mamba}}/pkgs}", IfMissing: CreateDir, Reason: "downloaded packages"},
 		{At: "~/.mamba/pkgs", IfMissing: Skip, Reason: "its second place for them"},
-		{At: "~/.conda/environments.txt", IfMissing: CreateFile, Reason: "the list of environments"},
+		{At: "~/.conda/environments.txt", IfMissing: CreateFile, Reason: "the list of environments", Irreplaceable: whole},
 		{At: xdgCache + "/mamba", IfMissing: CreateDir, Reason: "the list of running commands"},
 	}},
 	{Name: "maven", Measured: "maven 3.8", Programs: []string{"mvn"}, InDev: true, Stores: []Store{
-		{At: "${maven.repository:-~/.m2/repository}", IfMissing: CreateDir, Reason: "downloaded and installed artifacts"},
+		{At: "${maven.repository:-~/.m2/repository}", IfMissing: CreateDir, Reason: "downloaded and installed artifacts", Irreplaceable: installedByMaven},
 		{At: "${MAVEN_USER_HOME:-~/.m2}/wrapper", IfMissing: CreateDir, Reason: "the versions of maven that mvnw downloads", NotTried: true},
 	}},
 	{Name: "npm", Measured: "npm 11", Programs: []string{"npm"}, InDev: true, Stores: []Store{
@@ -112,8 +112,9 @@ var Presets = []Preset{
 	}},
 	{Name: "pnpm", Measured: "pnpm 10.34 and 12.26", Programs: []string{"pnpm"}, Symptoms: pnpmSymptoms, InDev: true, Stores: []Store{
 		{At: pnpmStore, IfMissing: CreateDir, Reason: "downloaded packages"},
-		{At: pnpmHome + "/.tools", IfMissing: CreateDir, Reason: "the versions of pnpm 10 that projects pin", NotTried: true},
-		{At: pnpmHome + "/package-manager-store", IfMissing: CreateDir, Reason: "the later versions that projects pin", NotTried: true},
+		// The pnpm on PATH may be one of these, after `pnpm self-update`.
+		{At: pnpmHome + "/.tools", IfMissing: CreateDir, Reason: "the versions of pnpm 10 that projects pin", NotTried: true, Irreplaceable: whole},
+		{At: pnpmHome + "/package-manager-store", IfMissing: CreateDir, Reason: "the later versions that projects pin", NotTried: true, Irreplaceable: whole},
 		{At: "${pnpm.cache:-${XDG_CACHE_HOME:-" + userCache + "}/pnpm}", IfMissing: CreateDir, Reason: "the registry's index, and `pnpm dlx`"},
 	}},
 	shmPreset,

@@ -20,7 +20,7 @@ type presetCase struct {
 	want  string
 }
 
-// presetCases has an entry for every preset with stores. The first case is a plain home.
+// presetCases has an entry for every preset with stores on Linux. The first case is a plain home.
 var presetCases = map[string][]presetCase{
 	"bun": {
 		{want: "~/.bun/install/cache"},
@@ -110,7 +110,7 @@ var presetCases = map[string][]presetCase{
 
 func TestPresetsFollowTheirTools(t *testing.T) {
 	for _, preset := range Presets {
-		if len(preset.Stores) > 0 && len(presetCases[preset.Name]) == 0 {
+		if len(preset.Stores) > 0 && preset.Name != keychainPreset.Name && len(presetCases[preset.Name]) == 0 {
 			t.Errorf("the preset %s has no entry in presetCases", preset.Name)
 		}
 		for i, c := range presetCases[preset.Name] {

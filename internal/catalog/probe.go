@@ -27,6 +27,7 @@ func init() {
 	probes = []probe{
 		{name: "macos.caches", read: onMac("~/Library/Caches")},
 		{name: "macos.jupyter", read: onMac("~/Library/Jupyter")},
+		{name: "macos.keychains", read: onMac("~/Library/Keychains")},
 		{name: "macos.preferences", read: onMac("~/Library/Preferences")},
 		{name: "macos.support", read: onMac("~/Library/Application Support")},
 		{name: "macos.yarn", read: onMac("~/Library/Caches/Yarn")},

@@ -35,6 +35,9 @@ func presetRows() [][]string {
 			// A store without a default is only where a setting puts it.
 			where := cmp.Or(code(defaults([]catalog.Place{store.At})), "Where set")
 			grant := where + ": " + store.Reason
+			if store.Irreplaceable != nil {
+				grant += " (not all rebuildable)"
+			}
 			if store.NotTried {
 				grant += " (not tried)"
 			}
