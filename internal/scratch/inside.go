@@ -1,13 +1,14 @@
 package scratch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 
+	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/fspath"
 )
 
@@ -17,8 +18,11 @@ const (
 	cacheDir = "cache"
 )
 
+// The name is short because a socket's path must fit in about 100 bytes.
+var insideFamily = family{digits: 6}
+
 // InsidePattern is what the temp directory of a run in root looks like.
-func InsidePattern(root string) string { return filepath.Join(root, StateDir, "XXXXXX") }
+func InsidePattern(root string) string { return insideFamily.pattern(filepath.Join(root, StateDir)) }
 
 // CheckInside gives a clear refusal. It is os.Root that makes a symlink harmless.
 func CheckInside(root string) error {
@@ -30,13 +34,13 @@ func CheckInside(root string) error {
 	return nil
 }
 
-// Inside makes a temp directory beneath the checkout.
+// Inside makes a temp directory beneath the checkout. Meanwhile it sweeps up after earlier runs there.
 func Inside(root string, owner *fspath.Owner) (*Space, error) {
 	s := &Space{state: filepath.Join(root, StateDir)}
 	if err := s.createInside(root, owner); err != nil {
 		_ = s.Remove()
 		return nil, fmt.Errorf("cannot make scratch space in %q: %w; make the checkout writable, and remove its %s if another user owns that",
-			s.state, errors.Unwrap(err), StateDir)
+			s.state, cmp.Or(errors.Unwrap(err), err), StateDir)
 	}
 	return s, nil
 }
@@ -59,11 +63,18 @@ func (s *Space) createInside(root string, owner *fspath.Owner) error {
 	if err := ensureDir(s.parent, cacheDir); err != nil {
 		return err
 	}
-	// The name is short because a socket's path must fit in about 100 bytes.
-	if s.name, err = makeUnique(s.parent, func() string { return fmt.Sprintf("%06x", rand.N(1<<24)) }); err != nil {
+	if err := s.claim(insideFamily); err != nil {
 		return err
 	}
-	s.Dir = filepath.Join(s.state, s.name)
+	if err := s.makeFilesDir(owner); err != nil {
+		return err
+	}
+	for _, fence := range catalog.Fences(root) {
+		name := filepath.Join(s.name, fence.Name)
+		if err := cmp.Or(s.parent.WriteFile(name, []byte(fence.Text), 0o644), chown(s.parent, owner, name)); err != nil {
+			return err
+		}
+	}
 	return chown(s.parent, owner, ".", cacheDir, s.name)
 }
 

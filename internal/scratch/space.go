@@ -1,4 +1,5 @@
-// Package scratch gives a run its temp directory, and the variables that point there.
+// Package scratch gives a run its temp directory and the variables that point
+// there, and keeps for a few days what the run leaves in it.
 //
 // A command can plant symlinks and mounts around its temp directory, and this
 // process is not confined. So every change here goes through an os.Root.
@@ -14,26 +15,73 @@ import (
 	"github.com/contain/contain/internal/fspath"
 )
 
-// A Space is one run's temp directory.
+// filesDir is where the command's files are, in each kind of space.
+const filesDir = "tmp"
+
+// A Space is one run's temp directory, BASE/NAME/tmp. The run holds a lock on
+// NAME, which tells the sweeps of other runs that it is alive.
 type Space struct {
 	Dir string // resolved
 
-	parent *os.Root // holds name
-	name   string   // what Remove removes; empty until it is made
+	parent *os.Root // BASE
+	name   string   // empty until it is made
 	state  string   // the checkout's StateDir; empty for a space outside the checkout
-
-	// For a space outside the checkout:
-	lock  *os.File
-	swept chan struct{} // closed when the sweep that this run began has ended
+	lock   *os.File
+	swept  chan struct{} // closed when the sweep that this run began has ended
 }
 
-// Remove deletes the directory. Its error is a message for people.
-func (s *Space) Remove() (err error) {
+// claim makes and locks a new directory of the family in s.parent, and begins a sweep there.
+func (s *Space) claim(f family) error {
+	for s.lock == nil {
+		name := f.newName()
+		err := s.parent.Mkdir(name, 0o700)
+		if errors.Is(err, fs.ErrExist) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		// Until it is locked, another run's sweep may take it. Then try again.
+		if s.lock, err = lock(s.parent, name); errors.Is(err, errTaken) {
+			continue
+		}
+		s.name = name
+		if err != nil {
+			return err
+		}
+	}
+	s.Dir = filepath.Join(s.parent.Name(), s.name, filesDir)
+	s.swept = make(chan struct{})
+	go func() {
+		defer close(s.swept)
+		f.sweep(s.parent)
+	}()
+	return nil
+}
+
+// makeFilesDir makes s.Dir.
+func (s *Space) makeFilesDir(owner *fspath.Owner) error {
+	files := filepath.Join(s.name, filesDir)
+	if err := s.parent.Mkdir(files, 0o700); err != nil || owner == nil {
+		return err
+	}
+	// The command's user has to pass through the locked directory.
+	return errors.Join(s.lock.Chmod(0o711), chown(s.parent, owner, files))
+}
+
+// Remove deletes the directory with all that it holds, as for a command that
+// never started. Its error is a message for people.
+func (s *Space) Remove() error {
+	defer s.release()
+	if s.name == "" {
+		return nil
+	}
+	return removeError(s.parent, s.name, fspath.RemoveTree(s.parent, s.name))
+}
+
+func (s *Space) release() {
 	if s.swept != nil {
 		<-s.swept
-	}
-	if s.name != "" {
-		err = fspath.RemoveTree(s.parent, s.name)
 	}
 	if s.lock != nil {
 		s.lock.Close()
@@ -41,6 +89,9 @@ func (s *Space) Remove() (err error) {
 	if s.parent != nil {
 		s.parent.Close()
 	}
+}
+
+func removeError(base *os.Root, name string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -48,20 +99,7 @@ func (s *Space) Remove() (err error) {
 	if errors.Is(err, fspath.ErrMountPoint) {
 		advice = "unmount that, and then delete it yourself"
 	}
-	return fmt.Errorf("cannot remove the scratch directory %q: %w; %s", filepath.Join(s.parent.Name(), s.name), err, advice)
-}
-
-// makeUnique makes a private directory under a name that nothing has yet.
-func makeUnique(parent *os.Root, newName func() string) (string, error) {
-	for {
-		name := newName()
-		switch err := parent.Mkdir(name, 0o700); {
-		case err == nil:
-			return name, nil
-		case !errors.Is(err, fs.ErrExist):
-			return "", err
-		}
-	}
+	return fmt.Errorf("cannot remove the scratch directory %q: %w; %s", filepath.Join(base.Name(), name), err, advice)
 }
 
 func chown(parent *os.Root, owner *fspath.Owner, names ...string) error {

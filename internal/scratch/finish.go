@@ -1,0 +1,134 @@
+package scratch
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/term"
+)
+
+// Finish ends the spaces of a run whose command has ended; any may be nil. One in
+// which the command left a file is kept for three days, since that may be someone's
+// work, and the others are removed. It returns what to tell the user.
+func Finish(spaces ...*Space) (notices []string) {
+	var kept []string
+	for _, s := range spaces {
+		if s == nil {
+			continue
+		}
+		left := tidy(s.parent, s.name)
+		if len(left) == 0 {
+			if err := s.Remove(); err != nil {
+				notices = append(notices, err.Error())
+			}
+			continue
+		}
+		markKept(s.parent, s.name)
+		s.release()
+		kept = append(kept, fmt.Sprintf("%s (%s)", term.Quote(s.Dir), strings.Join(left, ", ")))
+	}
+	if len(kept) > 0 {
+		notices = append(notices, fmt.Sprintf("the command left temp files, which are kept for %d days in %s", keptDays, strings.Join(kept, " and in ")))
+	}
+	return notices
+}
+
+// tidy removes the litter from the space name of base. It returns, quoted, the first
+// few entries that still are or hold a file.
+func tidy(base *os.Root, name string) (left []string) {
+	const maxNames = 3
+	_ = fspath.RemoveTree(base, path.Join(name, privateWork))
+	dir := path.Join(name, filesDir)
+	// In the checkout, the command can replace either directory by a symlink.
+	if !isDir(base, name) || !isDir(base, dir) {
+		return nil
+	}
+	files, err := base.OpenRoot(dir)
+	if err != nil && base.Chmod(dir, 0o700) == nil {
+		files, err = base.OpenRoot(dir)
+	}
+	if err != nil {
+		return []string{"unreadable"}
+	}
+	defer files.Close()
+	removeLitter(files, catalog.TempLitter)
+	names, _ := fspath.Names(files)
+	slices.Sort(names)
+	for _, entry := range names {
+		if !holdsWork(files, entry) {
+			continue
+		}
+		if len(left) == maxNames {
+			return append(left, "and more")
+		}
+		left = append(left, term.Quote(entry))
+	}
+	return left
+}
+
+func isDir(parent *os.Root, name string) bool {
+	info, err := parent.Lstat(name)
+	return err == nil && info.IsDir()
+}
+
+// removeLitter removes what matches one of the patterns. It follows no symlink.
+func removeLitter(dir *os.Root, patterns []string) {
+	names, _ := fspath.Names(dir)
+	for _, name := range names {
+		var isLitter bool
+		var beneath []string // the rest of each pattern that begins with name
+		for _, pattern := range patterns {
+			first, rest, wantsDir := strings.Cut(pattern, "/")
+			if matches, _ := path.Match(first, name); matches && (!wantsDir || isDir(dir, name)) {
+				isLitter, beneath = isLitter || rest == "", append(beneath, rest)
+			}
+		}
+		if isLitter {
+			_ = fspath.RemoveTree(dir, name)
+		} else if len(beneath) > 0 {
+			if inner, err := dir.OpenRoot(name); err == nil {
+				removeLitter(inner, beneath)
+				inner.Close()
+			}
+		}
+	}
+}
+
+// holdsWork reports whether an entry is or holds a file with something in it. That
+// leaves out locks, sockets, empty directories and an overlay's marks of deleted files.
+func holdsWork(dir *os.Root, name string) (found bool) {
+	walk(dir, name, func(info fs.FileInfo, err error) bool {
+		found = err != nil || info.Mode().IsRegular() && info.Size() > 0 // what cannot be read may matter
+		return !found
+	})
+	return found
+}
+
+// walk visits an entry and all that lies beneath it, for as long as visit returns
+// true. It follows no symlink, and passes over what vanishes meanwhile.
+func walk(parent *os.Root, name string, visit func(fs.FileInfo, error) bool) bool {
+	failed := func(err error) bool { return os.IsNotExist(err) || visit(nil, err) }
+	info, err := parent.Lstat(name)
+	if err != nil {
+		return failed(err)
+	}
+	if goOn := visit(info, nil); !goOn || !info.IsDir() {
+		return goOn
+	}
+	dir, err := parent.OpenRoot(name)
+	if err != nil {
+		return failed(err)
+	}
+	defer dir.Close()
+	names, err := fspath.Names(dir)
+	if err != nil {
+		return failed(err)
+	}
+	return !slices.ContainsFunc(names, func(entry string) bool { return !walk(dir, entry, visit) })
+}
