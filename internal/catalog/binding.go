@@ -17,8 +17,13 @@ type Binding struct {
 	Daemons  []Place // where its daemons listen; never granted or proposed
 	Files    []FirstFile
 
-	valueFlags string        // the flags whose value may be the next argument, with spaces between
-	outside    []outsideMode // the modes to refuse
+	valueFlags  string        // the flags whose value may be the next argument, with spaces between
+	promptFlags []string      // after one of these, a word is a prompt and no subcommand
+	outside     []outsideMode // the modes to refuse
+	editorModes []string      // the flags and subcommands with which an editor drives it
+
+	// adminFiles are an administrator's settings, which it obeys only if they belong to root.
+	adminFiles []Place
 
 	// Each of these may be nil.
 	switches func(Call) []Variable // turn its daemon off, even if a script or a shell starts it
@@ -48,6 +53,10 @@ type Verdict struct {
 	Variables []Variable
 	Notices   []string
 	Offer     *Offer
+
+	// NeedsOwners, if set, says why the provider has to see files' true owners. In a
+	// user namespace, root's files seem to belong to nobody.
+	NeedsOwners string
 }
 
 // An Insertion is an argument to add.

@@ -18,8 +18,8 @@ var claudeBinding = Binding{
 	Write:   []Place{claudeHome},
 	Daemons: append([]Place{perUser("/tmp/cc-daemon-")}, claudeInboxes...),
 
-	valueFlags: `--add-dir --agent --append-system-prompt -d --debug --effort --mcp-config --model -n --name
-		--output-format --permission-mode -r --resume --setting-sources --settings --system-prompt --teammate-mode -w --worktree`,
+	valueFlags:  claudeValueFlags,
+	promptFlags: []string{"-p", "--print"},
 	outside: []outsideMode{
 		{mode: "--background", does: "hands the session to claude's daemon"},
 		{mode: "--bg", does: "hands the session to claude's daemon"},
@@ -42,7 +42,7 @@ const claudeUtilities = `accept-program auth auto-mode doctor gateway import ins
 	purge rc remote-control rm setup-token stop ultrareview update upgrade`
 
 func inspectClaude(c Call) Verdict {
-	if c.line.has("--version", "-v") {
+	if c.line.surelyHas("--version", "-v") {
 		return Verdict{}
 	}
 	v := checkClaudeConfig(c)

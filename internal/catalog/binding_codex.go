@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/contain/contain/internal/fspath"
@@ -20,8 +21,7 @@ var codexBinding = Binding{
 	Write:   []Place{codexHome},
 	Daemons: codexDaemons,
 
-	valueFlags: `-a --ask-for-approval --add-dir -C --cd -c --config --disable --enable --env -i --image
-		--listen --local-provider -m --model -o --output-last-message -p --profile --remote --remote-auth-token-env -s --sandbox`,
+	valueFlags: codexValueFlags,
 	outside: []outsideMode{
 		{mode: "--cloud", does: "runs its turns on another machine"},
 		{mode: "--code-mode-host", does: "runs the model's code in a server"},
@@ -64,7 +64,7 @@ var (
 
 func inspectCodex(c Call) Verdict {
 	line := c.line
-	if line.has("--version", "-V") {
+	if line.surelyHas("--version", "-V") {
 		return Verdict{}
 	}
 	if refusal := refuseCodexServers(c); refusal.Refusal != "" {
@@ -102,8 +102,8 @@ func refuseCodexServers(c Call) Verdict {
 		return refuse("codex --remote", "hands its turns to a server")
 	case managesDaemon:
 		return refuse("codex "+line.words[0]+" "+line.words[1], "manages the daemon that serves other runs")
-	case line.runs("app-server") && line.value("--listen") == "unix://":
-		return refuse("codex app-server --listen unix://", "would become the daemon of later runs")
+	case line.runs("app-server") && !slices.Contains([]string{"", "stdio://", "off"}, line.value("--listen")):
+		return refuse("codex app-server --listen", servesOthers)
 	case line.runs(strings.Fields(codexUtilities)...) && !line.runs("app-server", "mcp-server"):
 		return Verdict{} // it runs no turn
 	case isRemote(c.Env.Get(codexExecServer)):
@@ -119,7 +119,7 @@ func avoidCodexDaemon(c Call) []Insertion {
 	const noDaemon, reason = "--no-daemon", "keeps codex's turns in its own process"
 	line := c.line
 	switch {
-	case line.has(noDaemon) || line.runs(codexHeadless...):
+	case line.surelyHas(noDaemon) || line.runs(codexHeadless...):
 		return nil
 	case line.runs("agents", "remote-control"):
 		// A version that can run these only with its daemon rejects the flag.

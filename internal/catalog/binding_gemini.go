@@ -16,22 +16,27 @@ const (
 var (
 	geminiBinding = Binding{
 		Name: "gemini", Package: "@google/gemini-cli", Measured: "0.72.0",
-		Write:      []Place{geminiHome},
-		valueFlags: geminiValueFlags,
-		inspect:    geminiLike{name: "gemini", home: geminiHome, variable: "GEMINI_SANDBOX", system: geminiSystemSettings}.inspect,
+		Write:       []Place{geminiHome},
+		valueFlags:  geminiValueFlags,
+		editorModes: geminiEditorModes,
+		adminFiles:  []Place{geminiSystemSettings, geminiSystemDefaults, geminiSystemDir + "/policies"},
+		inspect:     geminiLike{name: "gemini", home: geminiHome, variable: "GEMINI_SANDBOX", system: geminiSystemSettings}.inspect,
 	}
 	qwenBinding = Binding{
 		Name: "qwen", Package: "@qwen-code/qwen-code", Measured: "0.24.4",
-		Write:      []Place{qwenHome, "${QWEN_RUNTIME_DIR}"},
-		valueFlags: geminiValueFlags,
-		inspect:    geminiLike{name: "qwen", home: qwenHome, variable: "QWEN_SANDBOX", system: qwenSystemSettings}.inspect,
+		Write:       []Place{qwenHome, "${QWEN_RUNTIME_DIR}"},
+		valueFlags:  qwenValueFlags,
+		editorModes: geminiEditorModes,
+		inspect:     geminiLike{name: "qwen", home: qwenHome, variable: "QWEN_SANDBOX", system: qwenSystemSettings}.inspect,
 	}
 )
 
-const geminiValueFlags = "-e --extensions -i --prompt-interactive -m --model -o --output-format -p --prompt -r --resume -w --worktree"
+var geminiEditorModes = []string{"--acp", "--experimental-acp"}
 
 const (
-	geminiSystemSettings Place = "${GEMINI_CLI_SYSTEM_SETTINGS_PATH:-/etc/gemini-cli/settings.json}"
+	geminiSystemDir      Place = "${macos.gemini:-/etc/gemini-cli}"
+	geminiSystemSettings       = "${GEMINI_CLI_SYSTEM_SETTINGS_PATH:-" + geminiSystemDir + "/settings.json}"
+	geminiSystemDefaults       = "${GEMINI_CLI_SYSTEM_DEFAULTS_PATH:-" + geminiSystemDir + "/system-defaults.json}"
 	qwenSystemSettings   Place = "${QWEN_CODE_SYSTEM_SETTINGS_PATH:-/etc/qwen-code/settings.json}"
 )
 
@@ -45,9 +50,11 @@ type geminiLike struct {
 }
 
 func (g geminiLike) inspect(c Call) Verdict {
-	// In these subcommands, -s names a scope.
-	if c.line.has("--version", "-v") || c.line.runs("extension", "extensions", "hook", "hooks", "mcp", "skill", "skills") {
-		return Verdict{}
+	noContainer := []Variable{{Name: g.variable, Value: "false", Reason: "keeps " + g.name + " from restarting in a container"}}
+	// In these subcommands, -s names a scope. They start no container, but the word may
+	// be the value of a flag that is not known here.
+	if c.line.surelyHas("--version", "-v") || c.line.runs("extension", "extensions", "hook", "hooks", "mcp", "skill", "skills") {
+		return Verdict{Variables: noContainer}
 	}
 	settings := readJSON(slices.Concat(
 		[]string{g.home.In(c.Env) + "/settings.json"}, c.inProject("."+g.name+"/settings.json"), []string{g.system.In(c.Env)})...)
@@ -58,7 +65,7 @@ func (g geminiLike) inspect(c Call) Verdict {
 	var v Verdict
 	if c.Env.Get(g.variable) == "" {
 		// The command can change the settings, and the provider can restart.
-		v.Variables = []Variable{{Name: g.variable, Value: "false", Reason: "keeps " + g.name + " from restarting in a container"}}
+		v.Variables = noContainer
 	}
 	if settings.isTrue("security", "toolSandboxing") {
 		v.Notices = []string{ownSandbox(g.name, "set security.toolSandboxing to false in its settings")}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/contain/contain/internal/fspath"
 )
 
 // A Call is one command line that is about to run inside a boundary.
@@ -31,11 +33,12 @@ func (b Binding) Inspect(c Call) Verdict {
 		name, value, _ := strings.Cut(assignment, "=")
 		c.Env.Set(name, value)
 	}
-	c.line = parseLine(c.Args, start, strings.Fields(b.valueFlags))
+	c.line = b.parseLine(c.Args, start)
 
 	var v Verdict
-	if !c.line.has("--help", "-h") {
+	if !c.line.surelyHas("--help", "-h") {
 		v = b.judge(c)
+		v.NeedsOwners = b.needsOwners(c)
 	}
 	if b.switches != nil {
 		v.Variables = append(v.Variables, b.switches(c)...)
@@ -56,24 +59,43 @@ func (b Binding) judge(c Call) Verdict {
 			return refuse(b.Name+" "+m.mode, m.does)
 		}
 	}
-	if b.inspect == nil {
-		return Verdict{}
+	var v Verdict
+	if b.inspect != nil {
+		v = b.inspect(c)
 	}
-	return b.inspect(c)
+	if c.line.has(b.editorModes...) || c.line.runs(b.editorModes...) {
+		v.Notices = append(v.Notices, "in this mode "+b.Name+" may ask the editor to write files and run commands for it, "+
+			"and what the editor does is outside the boundary; start the editor under contain to cover that too")
+	}
+	return v
 }
 
 // inspectOther is for a command that is not the provider, but may start it. Only a
 // variable reaches that far. A home in which the provider was never used gets none.
-func (b Binding) inspectOther(c Call) Verdict {
-	if b.switches == nil || c.Provider != b.Name && !b.hasState(c.Env) {
-		return Verdict{}
+func (b Binding) inspectOther(c Call) (v Verdict) {
+	if b.switches == nil && b.adminFiles == nil || c.Provider != b.Name && !b.hasState(c.Env) {
+		return v
 	}
-	v := Verdict{Variables: b.switches(c)}
+	if b.switches != nil {
+		v.Variables = b.switches(c)
+	}
 	isShell := len(c.Args) > 0 && slices.Contains(shells, filepath.Base(c.Args[0]))
 	if isShell && b.inShell != nil {
 		v.Notices = b.inShell(c)
 	}
+	if isShell || c.Provider == b.Name {
+		v.NeedsOwners = b.needsOwners(c)
+	}
 	return v
+}
+
+func (b Binding) needsOwners(c Call) string {
+	for _, path := range pathsIn(c.Env, b.adminFiles) {
+		if c.OS == "linux" && !fspath.IsMissing(path) {
+			return fmt.Sprintf("%s obeys %q only if it can see that root owns it", b.Name, path)
+		}
+	}
+	return ""
 }
 
 var shells = []string{"bash", "csh", "dash", "fish", "ksh", "nu", "sh", "tcsh", "zsh"}
@@ -82,6 +104,9 @@ var shells = []string{"bash", "csh", "dash", "fish", "ksh", "nu", "sh", "tcsh", 
 func setting(name, value, reason string) func(Call) []Variable {
 	return func(Call) []Variable { return []Variable{{Name: name, Value: value, Reason: reason}} }
 }
+
+// servesOthers completes the refusal of a mode that would make the provider a daemon.
+const servesOthers = "would take sessions from later runs and other clients"
 
 func refuse(mode, does string) Verdict {
 	return Verdict{Refusal: mode + " " + does + ", outside the boundary; use another mode, or run this one without contain"}

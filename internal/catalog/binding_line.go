@@ -16,38 +16,53 @@ type providerLine struct {
 	wordAt  int      // the index of the first of them in the command line
 }
 
-type lineFlag struct{ name, value string }
+type lineFlag struct {
+	name, value string
+
+	// isSure says that it is an argument by itself, and can be no other flag's value.
+	// The -h in "-think hard" is not.
+	isSure bool
+}
 
 // parseLine reads --name, --name=value, --name value, -n, -n value and -nvalue.
 // It also splits -abc, up to the first letter that takes a value.
-func parseLine(args []string, start lineStart, valueFlags []string) providerLine {
+func (b Binding) parseLine(args []string, start lineStart) providerLine {
 	line := providerLine{lineStart: start, program: args[start.index]}
+	valueFlags := strings.Fields(b.valueFlags)
+	takesMany := func(name string) bool { return slices.Contains(valueFlags, name+"...") }
+	takesValue := func(name string) bool { return slices.Contains(valueFlags, name) || takesMany(name) }
+
 	first := start.index + 1
 	if !start.isCertain && first < len(args) && args[first] == "--" {
 		first++ // the launcher's
 	}
+	var wantsValue bool // of the last flag
 	for i := first; i < len(args) && args[i] != "--"; i++ {
-		if !strings.HasPrefix(args[i], "-") || args[i] == "-" {
+		arg := args[i]
+		isWord := !strings.HasPrefix(arg, "-") || arg == "-"
+		name, _, _ := strings.Cut(arg, "=")
+		switch isText := strings.ContainsAny(name, " \t\n"); {
+		case wantsValue && (isWord || isText):
+			last := &line.flags[len(line.flags)-1]
+			last.value, wantsValue = arg, takesMany(last.name)
+		case !isWord:
+			flags := splitFlags(arg, takesValue)
+			last := &flags[len(flags)-1]
+			last.isSure = arg == last.name && (!wantsValue || line.flags[len(line.flags)-1].value != "")
+			wantsValue = takesValue(last.name) && last.value == "" && !strings.HasSuffix(arg, "=")
+			line.flags = append(line.flags, flags...)
+		case !line.surelyHas(b.promptFlags...):
 			if len(line.words) == 0 {
 				line.wordAt = i
 			}
-			line.words = append(line.words, args[i])
-			continue
+			line.words = append(line.words, arg)
 		}
-		flags := splitFlags(args[i], valueFlags)
-		last := &flags[len(flags)-1]
-		lacksValue := slices.Contains(valueFlags, last.name) && last.value == "" && !strings.HasSuffix(args[i], "=")
-		if lacksValue && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
-			i++
-			last.value = args[i]
-		}
-		line.flags = append(line.flags, flags...)
 	}
 	return line
 }
 
 // splitFlags returns the flags in one argument, of which there is at least one.
-func splitFlags(arg string, valueFlags []string) (flags []lineFlag) {
+func splitFlags(arg string, takesValue func(name string) bool) (flags []lineFlag) {
 	isText := strings.ContainsAny(arg[1:2], " \n") // such as a prompt that starts with a list
 	if strings.HasPrefix(arg, "--") || isText {
 		name, value, _ := strings.Cut(arg, "=")
@@ -55,7 +70,7 @@ func splitFlags(arg string, valueFlags []string) (flags []lineFlag) {
 	}
 	for i := 1; i < len(arg); i++ {
 		name, rest := "-"+arg[i:i+1], arg[i+1:]
-		if slices.Contains(valueFlags, name) || strings.HasPrefix(rest, "=") {
+		if takesValue(name) || strings.HasPrefix(rest, "=") {
 			return append(flags, lineFlag{name: name, value: strings.TrimPrefix(rest, "=")})
 		}
 		flags = append(flags, lineFlag{name: name})
@@ -82,6 +97,11 @@ func (l providerLine) values(names ...string) (values []string) {
 }
 
 func (l providerLine) has(names ...string) bool { return len(l.values(names...)) > 0 }
+
+// surelyHas is has for a flag that spares a call some check.
+func (l providerLine) surelyHas(names ...string) bool {
+	return slices.ContainsFunc(l.flags, func(flag lineFlag) bool { return flag.isSure && slices.Contains(names, flag.name) })
+}
 
 // value returns the value of a flag's last use, or "".
 func (l providerLine) value(names ...string) string {

@@ -19,9 +19,10 @@ var Bindings = []Binding{
 	claudeBinding,
 	{
 		Name: "cline", Package: "cline", Measured: "3.0.76",
-		Write:      []Place{clineHome, "${CLINE_DATA_DIR}"},
-		switches:   clineSwitches,
-		valueFlags: "-c --cwd --config --data-dir --id -k --key -m --model -P --provider -s --system -t --timeout",
+		Write:       []Place{clineHome, "${CLINE_DATA_DIR}"},
+		switches:    clineSwitches,
+		valueFlags:  clineValueFlags,
+		editorModes: []string{"--acp"},
 		outside: []outsideMode{
 			{mode: "--zen", does: "hands the session to cline's hub"},
 			{mode: "-z", does: "hands the session to cline's hub"},
@@ -36,12 +37,15 @@ var Bindings = []Binding{
 	codexBinding,
 	{
 		Name: "copilot", Package: "@github/copilot", Measured: "1.0.102",
-		Write:      []Place{copilotHome, "${COPILOT_CACHE_HOME:-" + userCache + "/copilot}"},
-		valueFlags: "--add-dir --agent -C -i --interactive --log-dir --log-level --model -n --name -p --prompt -r --resume",
+		Write:       []Place{copilotHome, "${COPILOT_CACHE_HOME:-" + userCache + "/copilot}"},
+		valueFlags:  copilotValueFlags,
+		editorModes: []string{"--acp"},
 		outside: []outsideMode{
 			{mode: "--ahp", does: "hands the session to a host process"},
+			{mode: "--ahp-host", does: servesOthers},
 			{mode: "--cloud", does: "runs the session on another machine"},
 			{mode: "--connect", does: "joins a session that runs elsewhere"},
+			{mode: "--environment-host", does: servesOthers},
 			{mode: "--relay", does: "joins a session that runs elsewhere"},
 			{mode: "app", does: "opens the desktop app"},
 		},
@@ -60,11 +64,11 @@ var Bindings = []Binding{
 	geminiBinding,
 	{
 		Name: "opencode", Package: "opencode-ai", Measured: "1.19.5",
-		Write:  []Place{xdgData + "/opencode", xdgState + "/opencode"},
-		Create: []Place{xdgConfig + "/opencode", xdgCache + "/opencode/bin"},
-		Files:  []FirstFile{{At: xdgConfig + "/opencode/.gitignore", Text: "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore\n"}},
-		valueFlags: `--agent --cors --dir --hostname --log-level --mdns-domain -m --model -p --password --port
-			--prompt --replay-limit -s --session -u --username`,
+		Write:       []Place{xdgData + "/opencode", xdgState + "/opencode"},
+		Create:      []Place{xdgConfig + "/opencode", xdgCache + "/opencode/bin"},
+		Files:       []FirstFile{{At: xdgConfig + "/opencode/.gitignore", Text: "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore\n"}},
+		valueFlags:  opencodeValueFlags,
+		editorModes: []string{"acp"},
 		outside: []outsideMode{
 			{mode: "--attach", does: "hands its turn to a server"},
 			{mode: "attach", does: "hands its turns to a server"},
@@ -97,7 +101,7 @@ func clineSwitches(c Call) []Variable {
 func inspectCopilot(c Call) Verdict {
 	var v Verdict
 	switch {
-	case c.line.has("--version", "-v") || c.line.has("--no-sandbox"):
+	case c.line.surelyHas("--version", "-v", "--no-sandbox"):
 		return v
 	case c.line.has("--sandbox"):
 		v.Notices = []string{ownSandbox("copilot", "drop --sandbox")}

@@ -11,7 +11,7 @@ import (
 )
 
 // A bindingCase is a command line in a world. Its first words may set variables,
-// and "provider=" chooses a binding.
+// and "provider=" chooses a binding. A · is a space within an argument.
 type bindingCase struct {
 	line       string
 	file, text string
@@ -28,6 +28,9 @@ func newCall(w testworld.World, line string) Call {
 		}
 		c.Env.Set(name, value)
 	}
+	for i, arg := range c.Args {
+		c.Args[i] = strings.ReplaceAll(arg, "·", " ")
+	}
 	return c
 }
 
@@ -36,6 +39,7 @@ func inspectAll(c Call) (all Verdict) {
 	for _, b := range Bindings {
 		v := b.Inspect(c)
 		all.Refusal += v.Refusal
+		all.NeedsOwners += v.NeedsOwners
 		all.Insert = append(all.Insert, v.Insert...)
 		all.Variables = append(all.Variables, v.Variables...)
 		all.Notices = append(all.Notices, v.Notices...)
@@ -75,6 +79,11 @@ func TestModesThatRunOutsideAreRefused(t *testing.T) {
 		{line: "env CODEX_EXEC_SERVER_URL=ws://h codex", want: "CODEX_EXEC_SERVER_URL"},
 		{line: "codex", file: "~/.codex/environments.toml", text: "default = 'box'", want: "environments.toml"},
 		{line: "CODEX_EXEC_SERVER_URL=none codex"},
+		{line: "codex app-server --listen ws://127.0.0.1:4500", want: "other clients"},
+		{line: "codex app-server --ws-auth capability-token --listen=unix:///run/s", want: "other clients"},
+		{line: "codex --remote h -m -V", want: "--remote"},
+		{line: "codex app-server --listen stdio://"},
+		{line: "codex -i a.png queue"},
 		{line: "codex app-server"},
 		{line: "codex app-server daemon version"},
 		{line: "codex exec queue"},
@@ -89,6 +98,17 @@ func TestModesThatRunOutsideAreRefused(t *testing.T) {
 		{line: "provider=claude npm exec claude -- --bg", want: "claude's daemon"},
 		{line: "claude -w x --tmux=classic", want: "tmux"},
 		{line: "claude --teammate-mode tmux", want: "panes"},
+		{line: "claude --bg -think·hard", want: "claude's daemon"},
+		{line: "claude --bg --system-prompt -h", want: "claude's daemon"},
+		{line: "claude --teammate-mode tmux -very·well", want: "panes"},
+		{line: "claude --plugin-dir d --verbose agents", want: "claude agents"},
+		{line: "claude --add-dir a b --bg", want: "claude's daemon"},
+		{line: "claude --add-dir a b --help --bg"},
+		{line: "claude --append-system-prompt --bg·is·a·flag hi"},
+		{line: "claude -p agents"},
+		{line: "claude --print --verbose agents"},
+		{line: "claude --plugin-dir agents -p hi"},
+		{line: "claude --add-dir src agents"},
 		{line: "claude --agent agents"},
 		{line: "grep claude --bg"},
 		{line: "timeout 5 grep claude --bg"},
@@ -104,6 +124,10 @@ func TestModesThatRunOutsideAreRefused(t *testing.T) {
 		{line: "gemini --no-sandbox", file: "~/.gemini/settings.json", text: `{"tools": {"sandbox": true}}`},
 		{line: "GEMINI_SANDBOX=false gemini -s"},
 		{line: "gemini --sandbox=false"},
+		{line: "gemini -s -p -think·hard", want: "because of --sandbox"},
+		{line: "gemini -s --include-directories hooks", want: "because of --sandbox"},
+		{line: "gemini -s --acp", want: "because of --sandbox"},
+		{line: "gemini -p -sort·these"},
 		{line: "gemini -mflash"},
 		{line: "gemini mcp add -s user a b"},
 		{line: "provider=gemini ln -s a b"},
@@ -113,6 +137,11 @@ func TestModesThatRunOutsideAreRefused(t *testing.T) {
 		{line: "opencode run --attach http://h hi", want: "opencode --attach"},
 		{line: "opencode run attach"},
 		{line: "copilot --connect", want: "elsewhere"},
+		{line: "copilot --environment-host box", want: "other clients"},
+		{line: "copilot --ahp-host", want: "other clients"},
+		{line: "copilot --plugin-dir app"},
+		{line: "copilot --allow-tool shell app"},
+		{line: "cline --hooks-dir hub"},
 		{line: "cline -yz hi", want: "hub"},
 		{line: "crush -H tcp://h", want: "server"},
 	})
@@ -166,9 +195,33 @@ func TestSwitchesReachAProviderThatAScriptStarts(t *testing.T) {
 		{line: "CODEX_EXEC_SERVER_URL=none make", file: "~/.codex/config.toml"},
 		{line: "make", file: "~/.claude/settings.json", want: "CLAUDE_CODE_DISABLE_AGENT_VIEW=1;"},
 		{line: "gemini", want: "GEMINI_SANDBOX=false;"},
+		{line: "GEMINI_SANDBOX=docker gemini --a-later-flag hooks", want: "GEMINI_SANDBOX=false;"},
 		{line: "cline", want: "CLINE_SANDBOX=1;CLINE_SANDBOX_DATA_DIR=~/.cline/data;"},
 		{line: "cline --config $O", want: "CLINE_SANDBOX_DATA_DIR=$O/data;"},
 		{line: "CLINE_DATA_DIR=$O cline", want: "CLINE_SANDBOX_DATA_DIR=$O;"},
 		{line: "CRUSH_CLIENT_SERVER=1 crush", want: "CRUSH_CLIENT_SERVER=0;"},
+	})
+}
+
+func TestAnEditorIsSaidToActOutside(t *testing.T) {
+	const want = "what the editor does is outside the boundary"
+	checkCases(t, func(_ Call, v Verdict) string { return strings.Join(v.Notices, "\n") }, []bindingCase{
+		{line: "gemini --acp", want: want},
+		{line: "gemini --acp", file: "~/.gemini/settings.json", text: `{"security": {"toolSandboxing": true}}`, want: "own sandbox"},
+		{line: "qwen --experimental-acp", want: want},
+		{line: "copilot --acp", want: want},
+		{line: "cline --acp", want: want},
+		{line: "opencode acp", want: want},
+		{line: "opencode run acp"},
+	})
+}
+
+func TestAnAdministratorsSettingsNeedTheirTrueOwner(t *testing.T) {
+	const moved, want = "GEMINI_CLI_SYSTEM_SETTINGS_PATH=$O/settings.json ", `gemini obeys "$O/settings.json" only if`
+	checkCases(t, func(_ Call, v Verdict) string { return v.NeedsOwners }, []bindingCase{
+		{line: moved + "gemini", file: "$O/settings.json", want: want},
+		{line: moved + "provider=gemini make", file: "$O/settings.json", want: want},
+		{line: moved + "make", file: "$O/settings.json"},
+		{line: moved + "gemini"},
 	})
 }

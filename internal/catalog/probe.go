@@ -26,6 +26,7 @@ var probes []probe
 func init() {
 	probes = []probe{
 		{name: "macos.caches", read: onMac("~/Library/Caches")},
+		{name: "macos.gemini", read: onMac("/Library/Application Support/GeminiCli")},
 		{name: "macos.jupyter", read: onMac("~/Library/Jupyter")},
 		{name: "macos.keychains", read: onMac("~/Library/Keychains")},
 		{name: "macos.preferences", read: onMac("~/Library/Preferences")},
