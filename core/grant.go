@@ -36,7 +36,7 @@ const (
 	OriginConfig  Origin = "config"
 	OriginBinding Origin = "binding"
 	OriginPreset  Origin = "preset"
-	OriginScratch Origin = "scratch" // a run's own temp directory
+	OriginScratch Origin = "scratch" // a run's own temp directory, or one that the system insists on
 	OriginDevice  Origin = "device"
 	OriginOutput  Origin = "output" // the file behind stdout or stderr, for data only
 )

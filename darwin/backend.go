@@ -9,7 +9,6 @@ package darwin
 import (
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/contain/contain/core"
@@ -77,7 +76,7 @@ func (s *seatbelt) wrap(p core.Policy, tag, name string, args []string) (string,
 func (s *seatbelt) probe(p core.Policy) (core.Support, error) {
 	prof, support, err := s.prepare(p, "")
 	if s.goos == "darwin" {
-		support.Mechanism, support.Grants = "seatbelt", slices.Clone(devices)
+		support.Mechanism, support.Grants = "seatbelt", ownGrants()
 	}
 	if err != nil {
 		return support, err

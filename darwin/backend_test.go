@@ -104,7 +104,7 @@ func TestRejectedProfileIsAnErrorFromWrap(t *testing.T) {
 func TestProbeListsDevicesAndNoGaps(t *testing.T) {
 	support, err := standIn(t, enforces).probe(policy(t, tempDir(t)))
 	must(t, err)
-	if support.Mechanism != "seatbelt" || len(support.Gaps) != 0 || len(support.Grants) != len(devices) {
+	if support.Mechanism != "seatbelt" || len(support.Gaps) != 0 || len(support.Grants) != len(ownGrants()) {
 		t.Errorf("Probe = %+v", support)
 	}
 }

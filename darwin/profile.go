@@ -27,6 +27,26 @@ func device(path, reason string) core.Grant {
 	return core.Grant{Path: path, Kind: core.KindDevice, Origin: core.OriginDevice, Reason: reason}
 }
 
+// userFolder matches the directory that holds a user's temp directory, T, and cache directory, C.
+const userFolder = "^/private/var/folders/[^/]+/[^/]+"
+
+// systemScratch are the places that parts of macOS use whatever TMPDIR says. They
+// are writable under every policy. Nothing in them outlasts its use or is a user's work.
+var systemScratch = []struct{ shown, pattern, reason string }{
+	{"/private/var/tmp/sh-thd*", "^/private/var/tmp/sh-thd[^/]*$", "the here-documents of the system's bash"},
+	{"/private/var/folders/*/*/T/TemporaryItems/NSIRD_*", userFolder + "/T/TemporaryItems/NSIRD_[^/]+(/.*)?$", "files that Foundation is about to rename"},
+	{"/private/var/folders/*/*/C/mds", userFolder + "/C/mds(/.*)?$", "an index and a lock, without which the keychain cannot be read"},
+}
+
+// ownGrants are what every profile adds to a policy.
+func ownGrants() []core.Grant {
+	grants := slices.Clone(devices)
+	for _, place := range systemScratch {
+		grants = append(grants, core.Grant{Path: place.shown, Kind: core.KindDirectory, Origin: core.OriginScratch, Reason: place.reason})
+	}
+	return grants
+}
+
 // nameLookupSocket is where macOS answers lookups of host names.
 const nameLookupSocket = "/private/var/run/mDNSResponder"
 
@@ -125,6 +145,7 @@ func (prof *profile) confineChanges(grants []core.Grant) error {
 	prof.denyChange("file-link")
 	prof.add("allow", "file-write* file-link", writable...)
 	prof.add("allow", "file-write-data", dataOnly...)
+	prof.allowSystemScratch()
 	// truncate(2) on /dev/fd/N reaches the file behind it, and input is no grant.
 	prof.denyChange("file-write-data", `(literal "/dev/fd/0")`)
 	prof.denyChange("file-write-unlink", fixedNames...)
@@ -134,6 +155,17 @@ func (prof *profile) confineChanges(grants []core.Grant) error {
 	// F_MAKECOMPRESSED and F_TRANSFEREXTENTS change a file through a read-only descriptor.
 	prof.denyChange("system-fcntl", "(fcntl-command 80 110)")
 	return nil
+}
+
+func (prof *profile) allowSystemScratch() {
+	var places []string
+	for _, place := range systemScratch {
+		places = append(places, `(regex #"`+place.pattern+`")`)
+	}
+	prof.add("allow", "file-write*", places...)
+	prof.add("allow", "file-write-create", `(regex #"`+userFolder+`/T/TemporaryItems$")`)
+	// bash first asks whether the directory is writable. This right lets it make nothing there.
+	prof.add("allow", "file-write-data", `(literal "/private/var/tmp")`)
 }
 
 // protect makes paths read-only. A rule follows the name and not the file, so

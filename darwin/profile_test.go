@@ -57,8 +57,32 @@ func TestEveryWritableSubpathIsTheRoot(t *testing.T) {
 	root, link := tempDir(t), filepath.Join(tempDir(t), "link")
 	must(t, os.Symlink(root, link))
 	p := policy(t, link)
-	wantFilters(t, p, "(allow file-", append([]string{"subpath " + root}, defaultDevices...)...)
-	wantFilters(t, p, "(allow file-write*", "subpath "+root)
+	wantFilters(t, p, "(allow file-", slices.Concat([]string{"subpath " + root}, defaultDevices, []string{
+		"regex " + systemScratch[0].pattern, "regex " + systemScratch[1].pattern, "regex " + systemScratch[2].pattern,
+		"regex " + userFolder + "/T/TemporaryItems$", "literal /private/var/tmp",
+	})...)
+	wantFilters(t, p, "(allow file-write* file-link", "subpath "+root)
+}
+
+func TestTheSystemsScratchIsNoOneElses(t *testing.T) {
+	const folder = "/private/var/folders/ab/cd_ef"
+	for path, want := range map[string]bool{
+		"/private/var/tmp/sh-thd-1767":                               true,
+		folder + "/T/TemporaryItems/NSIRD_swift-build_a1B2c3/a.json": true,
+		folder + "/C/mds/mds.lock":                                   true,
+
+		"/private/var/tmp": false, "/private/var/tmp/notes": false, "/private/var/tmp/sh-thd-1/notes": false,
+		folder + "/T/notes": false, folder + "/T/TemporaryItems": false, folder + "/T/TemporaryItems/Recovered": false,
+		folder + "/C/mdsother": false, folder + "/T/a/C/mds": false, "/Users/me" + folder + "/C/mds": false,
+	} {
+		var got bool
+		for _, place := range systemScratch {
+			got = got || regexp.MustCompile(place.pattern).MatchString(path)
+		}
+		if got != want {
+			t.Errorf("%s is writable: %v", path, got)
+		}
+	}
 }
 
 func TestGrantsByKind(t *testing.T) {
@@ -66,8 +90,8 @@ func TestGrantsByKind(t *testing.T) {
 	nested, dir, file, pipe := root+"/nested", outside+"/dir", outside+"/dir.txt", outside+"/pipe"
 	must(t, errors.Join(os.Mkdir(nested, 0o700), os.Mkdir(dir, 0o700), os.WriteFile(file, nil, 0o600), syscall.Mkfifo(pipe, 0o600)))
 	p := policy(t, root, nested, dir, file, pipe, os.DevNull)
-	wantFilters(t, p, "(allow file-write*", "subpath "+root, "subpath "+nested, "subpath "+dir, "literal "+file, "literal "+pipe)
-	wantFilters(t, p, "(allow file-write-data", append(slices.Clone(defaultDevices), "literal "+os.DevNull)...)
+	wantFilters(t, p, "(allow file-write* file-link", "subpath "+root, "subpath "+nested, "subpath "+dir, "literal "+file, "literal "+pipe)
+	wantFilters(t, p, "(allow file-write-data", append(slices.Clone(defaultDevices), "literal "+os.DevNull, "literal /private/var/tmp")...)
 	wantFilters(t, p, "(deny file-write-unlink", "literal "+root, "literal "+dir, "literal "+file, "literal "+pipe)
 }
 

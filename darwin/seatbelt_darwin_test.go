@@ -110,3 +110,12 @@ func TestWatcherSeesASwallowedRefusal(t *testing.T) {
 		t.Errorf("written: %v; refusals: %+v", exists(outside), found)
 	}
 }
+
+// The shell starts outside the root, so that it cannot fall back on its own directory.
+func TestAHereDocumentWorksInTheSystemsBash(t *testing.T) {
+	cmd := shell(t, Backend{}.Wrap, policy(t, tempDir(t)), "/bin/bash -c 'cat <<<text'")
+	cmd.Dir = tempDir(t)
+	if output, err := cmd.CombinedOutput(); string(output) != "text\n" {
+		t.Errorf("%v: %s", err, output)
+	}
+}

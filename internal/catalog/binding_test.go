@@ -225,3 +225,17 @@ func TestAnAdministratorsSettingsNeedTheirTrueOwner(t *testing.T) {
 		{line: moved + "gemini"},
 	})
 }
+
+func TestAToolWithItsOwnSeatbeltIsToldItsFlag(t *testing.T) {
+	onMac := func(c Call, _ Verdict) string {
+		c.OS = "darwin"
+		return strings.Join(NestingNotices(c), "")
+	}
+	checkCases(t, onMac, []bindingCase{
+		{line: "swift build", want: "pass it --disable-sandbox"},
+		{line: "timeout 60 /usr/bin/swift test", want: "pass it --disable-sandbox"},
+		{line: "swift build --disable-sandbox"},
+		{line: "swift script.swift"},
+		{line: "env -u"},
+	})
+}
