@@ -35,10 +35,14 @@ const (
 	GapProtect  Gap = "protect"  // protected paths can change
 	GapSignals  Gap = "signals"  // signals reach outside processes, although isolation is required
 	GapSockets  Gap = "sockets"  // outside sockets can be reached, although isolation is required
+
+	// GapHardLinks lets a file change through another of its names, in a writable place. No
+	// backend closes or reports it. The CLI and ralphint detach such files, unless it is accepted.
+	GapHardLinks Gap = "hardlinks"
 )
 
 // Gaps returns every gap.
-func Gaps() []Gap { return []Gap{GapMetadata, GapTruncate, GapProtect, GapSignals, GapSockets} }
+func Gaps() []Gap { return []Gap{GapMetadata, GapTruncate, GapProtect, GapSignals, GapSockets, GapHardLinks} }
 
 // A GapError refuses a run because of a gap that the policy does not accept.
 // It matches [ErrContainmentUnavailable].

@@ -10,6 +10,8 @@ type Cache struct {
 	Alias    string // another spelling of Variable, which is set too if the user has set it
 	At       Place
 	Off      string // the value, if there is one, that turns the cache off
+
+	isUsed func(environ.Env) bool // nil for a tool that anyone may use
 }
 
 // Caches are the caches that can be moved.
@@ -17,13 +19,14 @@ var Caches = []Cache{
 	{Name: "go-build", Variable: "GOCACHE", At: goBuildCache, Off: "off"},
 	{Name: "npm", Variable: "npm_config_cache", Alias: "NPM_CONFIG_CACHE", At: npmCache},
 	{Name: "pip", Variable: "PIP_CACHE_DIR", At: pipCache},
+	{Name: "sccache", Variable: "SCCACHE_DIR", At: sccacheDir, isUsed: usesSccache},
 	{Name: "uv", Variable: "UV_CACHE_DIR", At: uvCache},
 }
 
-// Path returns where the cache is for a command, or "" if it is turned off.
+// Path returns where the cache is for a command, or "" if it is turned off or not used.
 func (c Cache) Path(e environ.Env) string {
 	path := c.At.In(e)
-	if c.Off != "" && path == e.Abs(c.Off) {
+	if c.Off != "" && path == e.Abs(c.Off) || c.isUsed != nil && !c.isUsed(e) {
 		return ""
 	}
 	return path

@@ -76,6 +76,7 @@ func (p Preset) HasSymptom(path string) bool {
 type Store struct {
 	At        Place
 	IfMissing IfMissing
+	OnlyFor   string // if set, it is created only if this program is on PATH
 	Reason    string
 	NotTried  bool // no run with the real tool has used it
 
@@ -97,8 +98,12 @@ func (p Preset) Needs(site Site) (needs []Need, err error) {
 		if store.NotTried {
 			measured = ""
 		}
-		if path := store.At.In(site.Env); path != "" {
-			needs = append(needs, Need{Path: path, IfMissing: store.IfMissing, Reason: p.fullReason(store.Reason, measured)})
+		need := Need{Path: store.At.In(site.Env), IfMissing: store.IfMissing, Reason: p.fullReason(store.Reason, measured)}
+		if store.OnlyFor != "" && fspath.IsMissing(need.Path) && findProgram(site.Env, store.OnlyFor) == "" {
+			need.IfMissing = Skip
+		}
+		if need.Path != "" {
+			needs = append(needs, need)
 		}
 	}
 	return needs, err

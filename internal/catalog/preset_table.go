@@ -11,11 +11,16 @@ const (
 	gradleHome  Place = "${gradle.home:-~/.gradle}"
 	nugetData         = xdgData + "/NuGet"
 	pnpmHome    Place = "${PNPM_HOME:-${pnpm.data:-~/.local/share}/pnpm}"
+	uvPythons         = "${UV_PYTHON_INSTALL_DIR:-" + xdgData + "/uv/python}"
 	uvTools           = "${UV_TOOL_DIR:-" + xdgData + "/uv/tools}"
 )
 
 // The stores that a variable of the run may name too.
 const (
+	bunStore             = "${BUN_INSTALL_CACHE_DIR:-${bun.cache:-" + bunHome + "/install/cache}}"
+	condaStore     Place = "${conda.packages:-~/.conda/pkgs}"
+	mambaStore           = "${conda.packages:-${MAMBA_ROOT_PREFIX:-${mamba.root:-" + xdgData + "/mamba}}/pkgs}"
+	pixiCache            = "${PIXI_CACHE_DIR:-${RATTLER_CACHE_DIR:-" + userCache + "/rattler}}"
 	goBuildCache         = "${go.GOCACHE:-" + userCache + "/go-build}"
 	jupyterRuntime       = "${JUPYTER_RUNTIME_DIR:-${JUPYTER_DATA_DIR:-${macos.jupyter:-" + xdgData + "/jupyter}}/runtime}"
 	npmCache       Place = "${npm.cache:-~/.npm}"
@@ -31,24 +36,13 @@ var pnpmSymptoms = []string{"_tmp_[0-9]*_*", "pnpm-store-operation-locks-*"}
 // Presets are the everyday tools, in alphabetical order.
 var Presets = []Preset{
 	{Name: "bun", Measured: "bun 1.3", Programs: []string{"bun"}, InDev: true, Stores: []Store{
-		{At: "${BUN_INSTALL_CACHE_DIR:-${bun.cache:-" + bunHome + "/install/cache}}", IfMissing: CreateDir, Reason: "downloaded packages"},
+		{At: bunStore, IfMissing: CreateDir, Reason: "downloaded packages"},
 	}},
 	{Name: "bundler", Measured: "bundler 2.3", Programs: []string{"bundle"}, InDev: true, Stores: []Store{
 		{At: "${BUNDLE_USER_CACHE:-" + bundlerHome + "/cache}", IfMissing: CreateDir, Reason: "the registry's index"},
 		{At: "${bundler.path}/ruby", IfMissing: CreateDir, Reason: "the gems that projects share"},
 	}},
-	{Name: "cache", Measured: "ccache 4.7, pixi 0.69, zig 0.15", InDev: true, Stores: []Store{
-		{At: userCache, IfMissing: CreateDir, Reason: "the user's cache directory"},
-		{At: "${other.cache}", IfMissing: Skip, Reason: "`~/.cache` too, if the cache directory is elsewhere"},
-		{At: "${go.GOCACHE}", IfMissing: Skip, Reason: "Go's build cache"},
-		{At: "${CARGO_TARGET_DIR}", IfMissing: Skip, Reason: "cargo's build directory"},
-		{At: "${CCACHE_DIR:-~/.ccache}", IfMissing: Skip, Reason: "ccache's cache"},
-		{At: "${COREPACK_HOME}", IfMissing: Skip, Reason: "corepack's cache"},
-		{At: "${GOLANGCI_LINT_CACHE}", IfMissing: Skip, Reason: "golangci-lint's cache"},
-		{At: "${PIXI_CACHE_DIR}", IfMissing: Skip, Reason: "pixi's cache"},
-		{At: "${PRE_COMMIT_HOME}", IfMissing: Skip, Reason: "pre-commit's cache"},
-		{At: "${ZIG_GLOBAL_CACHE_DIR}", IfMissing: Skip, Reason: "zig's cache"},
-	}},
+	cachePreset,
 	{Name: "cargo", Measured: "cargo 1.95", Programs: []string{"cargo"}, InDev: true, Stores: []Store{
 		{At: cargoHome + "/registry", IfMissing: CreateDir, Reason: "downloaded crates"},
 		{At: cargoHome + "/git", IfMissing: CreateDir, Reason: "git dependencies"},
@@ -59,13 +53,13 @@ var Presets = []Preset{
 		{At: "${COMPOSER_CACHE_DIR:-${composer.cache:-" + userCache + "/composer}}", IfMissing: CreateDir, Reason: "downloaded packages"},
 	}},
 	{Name: "conda", Measured: "conda 26.7", Programs: []string{"conda"}, InDev: true, Stores: []Store{
-		{At: "${conda.packages:-~/.conda/pkgs}", IfMissing: CreateDir, Reason: "downloaded packages"},
+		{At: condaStore, IfMissing: CreateDir, Reason: "downloaded packages"},
 		{At: "${conda.root}/pkgs", IfMissing: Skip, Reason: "the installation's own downloads"},
 		{At: "~/.conda/environments.txt", IfMissing: CreateFile, Reason: "the list of environments", Irreplaceable: whole},
 		{At: userCache + "/conda", IfMissing: CreateDir, Reason: "the channels' notices"},
 	}},
 	{Name: "deno", Measured: "deno 2.8", Programs: []string{"deno"}, InDev: true, Stores: []Store{
-		{At: "${DENO_DIR:-${XDG_CACHE_HOME:-" + userCache + "}/deno}", IfMissing: CreateDir, Reason: "downloaded and compiled modules", Irreplaceable: denoData},
+		{At: "${DENO_DIR:-" + xdgOrUserCache + "/deno}", IfMissing: CreateDir, Reason: "downloaded and compiled modules", Irreplaceable: denoData},
 	}},
 	{Name: "dotnet", Measured: ".NET SDK 10.0", Programs: []string{"dotnet"}, Symptoms: []string{".dotnet"}, InDev: true, Stores: []Store{
 		{At: nugetPackages, IfMissing: CreateDir, Reason: "downloaded packages"},
@@ -95,7 +89,7 @@ var Presets = []Preset{
 	}},
 	keychainPreset,
 	{Name: "mamba", Measured: "micromamba 2.9", Programs: []string{"micromamba", "mamba"}, InDev: true, Stores: []Store{
-		{At: "${conda.packages:-${MAMBA_ROOT_PREFIX:-${mamba.root:-" + xdgData + "/mamba}}/pkgs}", IfMissing: CreateDir, Reason: "downloaded packages"},
+		{At: mambaStore, IfMissing: CreateDir, Reason: "downloaded packages"},
 		{At: "~/.mamba/pkgs", IfMissing: Skip, Reason: "its second place for them"},
 		{At: "~/.conda/environments.txt", IfMissing: CreateFile, Reason: "the list of environments", Irreplaceable: whole},
 		{At: xdgCache + "/mamba", IfMissing: CreateDir, Reason: "the list of running commands"},
@@ -115,13 +109,13 @@ var Presets = []Preset{
 		// The pnpm on PATH may be one of these, after `pnpm self-update`.
 		{At: pnpmHome + "/.tools", IfMissing: CreateDir, Reason: "the versions of pnpm 10 that projects pin", NotTried: true, Irreplaceable: whole},
 		{At: pnpmHome + "/package-manager-store", IfMissing: CreateDir, Reason: "the later versions that projects pin", NotTried: true, Irreplaceable: whole},
-		{At: "${pnpm.cache:-${XDG_CACHE_HOME:-" + userCache + "}/pnpm}", IfMissing: CreateDir, Reason: "the registry's index, and `pnpm dlx`"},
+		{At: "${pnpm.cache:-" + xdgOrUserCache + "/pnpm}", IfMissing: CreateDir, Reason: "the registry's index, and `pnpm dlx`"},
 	}},
 	shmPreset,
 	{Name: "tmp", Measured: ".NET SDK 10.0", InDev: true, PrivateTemp: true, Summary: "A private `/tmp` and `/dev/shm`, which needs namespaces"},
 	{Name: "uv", Measured: "uv 0.12", Programs: []string{"uv"}, InDev: true, Stores: []Store{
 		{At: uvCache, IfMissing: CreateDir, Reason: "downloaded and built wheels"},
-		{At: "${UV_PYTHON_INSTALL_DIR:-" + xdgData + "/uv/python}", IfMissing: CreateDir, Reason: "downloaded Pythons", NotTried: true},
+		{At: ownPythons, IfMissing: CreateDir, Reason: "contain's own, for the Pythons that a run downloads"},
 		{At: uvTools + "/.lock", IfMissing: CreateFile, Reason: "the lock that uvx takes"},
 		{At: uvTools + "/.gitignore", IfMissing: CreateFile, Reason: "a file that uvx insists on"},
 	}},

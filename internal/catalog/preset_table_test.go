@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/testworld"
 )
 
@@ -35,9 +36,12 @@ var presetCases = map[string][]presetCase{
 		{files: files{"~/.bundle/config": "---\r\nBUNDLE_PATH__SYSTEM: \"no\"\r\nBUNDLE_PATH: \"$O\"\r\n"}, want: "$O/ruby"},
 	},
 	"cache": {
-		{want: "~/.cache"},
-		{vars: []string{"XDG_CACHE_HOME=$O"}, want: "$O"},
-		{vars: []string{"XDG_CACHE_HOME=$O"}, want: "~/.cache"},
+		{want: "~/.cache/contain/tools"},
+		{vars: []string{"XDG_CACHE_HOME=$O"}, want: "$O/contain/tools"},
+		{vars: []string{"XDG_CACHE_HOME=$O"}, want: "$O/go-build"},
+		{vars: []string{"XDG_CACHE_HOME=$O"}, want: "~/.cache/puppeteer"},
+		{files: files{"~/.config/sccache/config": "[cache.disk]\ndir = '$O'\n"}, want: "$O"},
+		{files: files{"~/.terraformrc": `plugin_cache_dir = "$HOME/plugins"`}, want: "~/plugins"},
 		{files: files{"~/.config/go/env": "GOCACHE=$O\n"}, want: "$O"},
 	},
 	"cargo": {{want: "~/.cargo/registry"}, {vars: []string{"CARGO_HOME=$O"}, want: "$O/git"}},
@@ -156,5 +160,23 @@ func TestOnlyDevicesMatchADevicePattern(t *testing.T) {
 	w.Must(err)
 	if len(needs) != 1 || needs[0].Path != "/dev/null" {
 		t.Errorf("got %v, want /dev/null alone", needs)
+	}
+}
+
+func TestDevGrantsNothingThatHoldsMoreThanACache(t *testing.T) {
+	w := testworld.New(t)
+	precious := []string{
+		"~/.cache/JetBrains/IntelliJIdea/LocalHistory/changes", "~/.cache/p10k-instant-prompt-me.zsh", "~/.cache/huggingface/token",
+		"~/.local/share/uv/python/cpython-3.13/bin/python",
+	}
+	for _, preset := range Presets {
+		needs, _ := preset.Needs(Site{Env: w.Env(), Root: w.Root})
+		for _, need := range needs {
+			for _, path := range precious {
+				if preset.InDev && fspath.Within(need.Path, w.Spell(path)) {
+					t.Errorf("the preset %s opens %s", preset.Name, path)
+				}
+			}
+		}
 	}
 }

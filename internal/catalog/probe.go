@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"runtime"
 
 	"github.com/contain/contain/internal/environ"
@@ -26,13 +25,15 @@ var probes []probe
 func init() {
 	probes = []probe{
 		{name: "macos.caches", read: onMac("~/Library/Caches")},
+		{name: "macos.coursier", read: onMac("~/Library/Caches/Coursier")},
 		{name: "macos.gemini", read: onMac("/Library/Application Support/GeminiCli")},
 		{name: "macos.jupyter", read: onMac("~/Library/Jupyter")},
 		{name: "macos.keychains", read: onMac("~/Library/Keychains")},
 		{name: "macos.preferences", read: onMac("~/Library/Preferences")},
+		{name: "macos.sccache", read: onMac("~/Library/Caches/Mozilla.sccache")},
 		{name: "macos.support", read: onMac("~/Library/Application Support")},
+		{name: "macos.swiftpm", read: onMac("~/Library/Caches/org.swift.swiftpm")},
 		{name: "macos.yarn", read: onMac("~/Library/Caches/Yarn")},
-		{name: "other.cache", read: otherCache},
 
 		{name: "bun.cache", follows: []string{"~/.bunfig.toml", "BUN_INSTALL", "XDG_CACHE_HOME"}, read: bunCache},
 		{name: "bundler.path", follows: []string{"BUNDLE_PATH", "bundle config --global"}, read: first(
@@ -54,6 +55,8 @@ func init() {
 		{name: "pnpm.cache", follows: []string{"pnpm_config_cache_dir", "pnpm config"}, read: pnpmSetting("cache")},
 		{name: "pnpm.store", follows: []string{"pnpm_config_store_dir", "pnpm config"}, read: first(pnpmSetting("store"), pnpmDiskStore)},
 		{name: "pnpm.data", follows: []string{"XDG_DATA_HOME"}, read: first(variable("XDG_DATA_HOME"), onMac("~/Library"))},
+		{name: "sccache.dir", follows: []string{"sccache/config"}, read: tomlKey("${SCCACHE_CONF:-"+xdgConfig+"/sccache/config}", "cache", "disk", "dir")},
+		{name: "tofu.plugins", follows: []string{"~/.tofurc", "~/.terraformrc"}, read: tofuPlugins},
 		{name: "uv.cache", follows: []string{"uv.toml"}, read: tomlKey(xdgConfig+"/uv/uv.toml", "cache-dir")},
 		{name: "yarn.cache", follows: []string{"~/.yarnrc"}, read: lineKey("~/.yarnrc", "cache-folder ")},
 		{name: "yarn.global", follows: []string{"~/.yarnrc.yml", "XDG_DATA_HOME"}, read: first(
@@ -117,16 +120,4 @@ func existing(place Place) reader {
 		}
 		return ""
 	}
-}
-
-// otherCache is the cache directory of programs that follow XDG on macOS, or
-// that ignore XDG_CACHE_HOME on Linux.
-func otherCache(e environ.Env) string {
-	if runtime.GOOS == "darwin" {
-		return cmp.Or(e.Get("XDG_CACHE_HOME"), "~/.cache")
-	}
-	if userCache.In(e) == e.Expand("~/.cache") {
-		return ""
-	}
-	return "~/.cache"
 }

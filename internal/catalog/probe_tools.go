@@ -132,3 +132,10 @@ func pnpmDiskStore(e environ.Env) string {
 	}
 	return ""
 }
+
+// tofuPlugins reads plugin_cache_dir, in which OpenTofu and Terraform expand $NAME.
+func tofuPlugins(e environ.Env) string {
+	const key = "plugin_cache_dir"
+	read := first(npmKey("${TF_CLI_CONFIG_FILE:-~/.tofurc}", key), npmKey(xdgConfig+"/opentofu/tofurc", key), npmKey("~/.terraformrc", key))
+	return os.Expand(read(e), e.Get)
+}

@@ -20,16 +20,13 @@ func goTemp(t Temp) string {
 }
 
 // macCache moves a cache that Apple's tools keep under /var/folders, unless the
-// user has put it in a writable place. It stays warm if ~/Library/Caches is writable.
+// user has put it in a writable place.
 func macCache(own Place, name string) func(Temp) string {
 	return func(t Temp) string {
 		if runtime.GOOS != "darwin" || t.canWrite(own) {
 			return ""
 		}
-		if t.canWrite(userCache) {
-			return filepath.Join(userCache.In(t.Env), name)
-		}
-		return filepath.Join(t.Dir, name)
+		return t.CacheDir(name)
 	}
 }
 
@@ -38,18 +35,12 @@ func (t Temp) canWrite(place Place) bool {
 	return path != "" && t.Writable(path)
 }
 
-func javaTemp(t Temp) string {
-	own := javaProperty("JAVA_TOOL_OPTIONS", "java.io.tmpdir")(t.Env)
-	if own != "" && t.Writable(t.Env.Abs(own)) {
-		return ""
+func javaOptions(t Temp) string {
+	options := t.Env.Get("JAVA_TOOL_OPTIONS")
+	if own := javaProperty("JAVA_TOOL_OPTIONS", "java.io.tmpdir")(t.Env); own == "" || !t.Writable(t.Env.Abs(own)) {
+		options = addProperty(options, "java.io.tmpdir", t.Dir)
 	}
-	return addProperty(t.Env.Get("JAVA_TOOL_OPTIONS"), "java.io.tmpdir", t.Dir)
-}
-
-// gradleDaemons hides the daemons that run outside. gradle would hand its build
-// to one over TCP, and the build would not be contained.
-func gradleDaemons(t Temp) string {
-	return addProperty(t.Env.Get("GRADLE_OPTS"), "org.gradle.daemon.registry.base", filepath.Join(t.Dir, "gradle-daemons"))
+	return kotlinDaemons(t, options)
 }
 
 // addProperty appends to a list of Java's options, where the last value counts.
@@ -85,7 +76,7 @@ func chromiumCrashes(t Temp) string {
 	if t.canWrite("${BREAKPAD_DUMP_LOCATION}") {
 		return ""
 	}
-	return filepath.Join(t.Dir, "crashes")
+	return t.lend("crashes")
 }
 
 // pnpmUsualStore names the store, because pnpm would otherwise choose it by
@@ -101,10 +92,14 @@ func pnpmUsualStore(t Temp) string {
 
 // pnpm10UsualStore is set only where it is needed, since npm 11 warns of it.
 func pnpm10UsualStore(t Temp) string {
-	if store := pnpmUsualStore(t); store != "" && (fspath.IsDir(store+"/v10") || fspath.IsDir(store+"/v3")) {
+	if store := pnpmUsualStore(t); store != "" && hasPnpm10Store(store) {
 		return store
 	}
 	return ""
+}
+
+func hasPnpm10Store(store string) bool {
+	return fspath.IsDir(store+"/v10") || fspath.IsDir(store+"/v3")
 }
 
 // bundlerUsualHome keeps bundler from testing the home. If that is on a read-only
@@ -123,7 +118,7 @@ func lendIfMissing(place Place, name string) func(Temp) string {
 		if !fspath.IsMissing(place.In(t.Env)) || t.canWrite(place) {
 			return ""
 		}
-		return filepath.Join(t.Dir, name)
+		return t.lend(name)
 	}
 }
 

@@ -12,6 +12,21 @@ type Temp struct {
 	Env      environ.Env
 	Dir      string
 	Writable func(path string) bool
+
+	HasNamespaces    bool // in which no hard link can join two grants
+	AcceptsHardLinks bool
+}
+
+// lend returns a place in the scratch directory that is removed with the run.
+func (t Temp) lend(name string) string { return filepath.Join(t.Dir, LentDir, name) }
+
+// CacheDir returns where to put a cache whose usual place is not writable: in
+// contain's own caches if the run has them, and otherwise in the scratch directory.
+func (t Temp) CacheDir(name string) string {
+	if t.canWrite(toolCaches) {
+		return filepath.Join(toolCaches.In(t.Env), name)
+	}
+	return t.lend(name)
 }
 
 // A TempVariable keeps some program from writing where a run cannot, mostly by
@@ -46,10 +61,20 @@ var TempVariables = []TempVariable{
 	{Name: "xcrun_db", For: "xcrun, on macOS", Value: macCache("${xcrun_db}", "xcrun_db")},
 	{Name: "CLANG_MODULE_CACHE_PATH", For: "clang and swift, on macOS", Value: macCache("${CLANG_MODULE_CACHE_PATH}", "clang-modules")},
 	{Name: "CLAUDE_CODE_TMPDIR", For: "claude, on macOS or if it is set to an unwritable place", Value: claudeTemp},
+	{Name: "SCCACHE_SERVER_UDS", For: "sccache, if you use it: a server for this run alone", Value: sccacheSocket},
+	{Name: "SCCACHE_SERVER_PORT", For: "The same for its older versions", Value: sccachePort},
+
+	{Name: "pnpm_config_package_import_method", For: "pnpm, if its store is writable: no hard links", Value: pnpmCopies},
+	{Name: "npm_config_package_import_method", For: "The same for pnpm 10, if you have used it", Value: pnpm10Copies},
+	{Name: "UV_LINK_MODE", For: "The same for uv, on Linux", Value: uvCopies},
+	{Name: "BUN_OPTIONS", For: "The same for bun, on Linux without namespaces", Value: bunCopies},
+	{Name: "CONDA_ALWAYS_COPY", For: "The same for conda", Value: copyFrom("true", condaStore, "${conda.root}/pkgs")},
+	{Name: "MAMBA_ALWAYS_COPY", For: "The same for mamba", Value: copyFrom("true", mambaStore)},
+	{Name: "PIXI_NO_HARD_LINKS", For: "The same for pixi", Value: copyFrom("true", pixiCache)},
 
 	{
-		Name: "JAVA_TOOL_OPTIONS", For: "Java: adds `-Djava.io.tmpdir`",
-		OutsideOnly: true, OrWith: []string{"gradle", "maven"}, Value: javaTemp,
+		Name: "JAVA_TOOL_OPTIONS", For: "Java: adds `-Djava.io.tmpdir`, and a list of Kotlin's daemons for this run alone",
+		OutsideOnly: true, OrWith: []string{"gradle", "maven"}, Value: javaOptions,
 	},
 	{
 		Name: "GRADLE_OPTS", For: "gradle: adds a list of daemons for this run alone",

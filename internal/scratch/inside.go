@@ -36,8 +36,8 @@ func CheckInside(root string) error {
 
 // Inside makes a temp directory beneath the checkout. Meanwhile it sweeps up after earlier runs there.
 func Inside(root string, owner *fspath.Owner) (*Space, error) {
-	s := &Space{state: filepath.Join(root, StateDir)}
-	if err := s.createInside(root, owner); err != nil {
+	s := &Space{state: filepath.Join(root, StateDir), owner: owner}
+	if err := s.createInside(root); err != nil {
 		_ = s.Remove()
 		return nil, fmt.Errorf("cannot make scratch space in %q: %w; make the checkout writable, and remove its %s if another user owns that",
 			s.state, cmp.Or(errors.Unwrap(err), err), StateDir)
@@ -45,7 +45,7 @@ func Inside(root string, owner *fspath.Owner) (*Space, error) {
 	return s, nil
 }
 
-func (s *Space) createInside(root string, owner *fspath.Owner) error {
+func (s *Space) createInside(root string) error {
 	checkout, err := os.OpenRoot(root)
 	if err != nil {
 		return err
@@ -66,16 +66,16 @@ func (s *Space) createInside(root string, owner *fspath.Owner) error {
 	if err := s.claim(insideFamily); err != nil {
 		return err
 	}
-	if err := s.makeFilesDir(owner); err != nil {
+	if err := s.makeFilesDir(); err != nil {
 		return err
 	}
 	for _, fence := range catalog.Fences(root) {
 		name := filepath.Join(s.name, fence.Name)
-		if err := cmp.Or(s.parent.WriteFile(name, []byte(fence.Text), 0o644), chown(s.parent, owner, name)); err != nil {
+		if err := cmp.Or(s.parent.WriteFile(name, []byte(fence.Text), 0o644), chown(s.parent, s.owner, name)); err != nil {
 			return err
 		}
 	}
-	return chown(s.parent, owner, ".", cacheDir, s.name)
+	return chown(s.parent, s.owner, ".", cacheDir, s.name)
 }
 
 func ensureDir(parent *os.Root, name string) error {

@@ -34,20 +34,20 @@ func OutsidePattern(base string) string { return outsideFamily.pattern(base) }
 
 // Outside makes a temp directory in base. Meanwhile it sweeps up after earlier runs there.
 func Outside(base string, owner *fspath.Owner) (*Space, error) {
-	s := &Space{}
-	if err := s.createOutside(base, owner); err != nil {
+	s := &Space{owner: owner}
+	if err := s.createOutside(base); err != nil {
 		_ = s.Remove()
 		return nil, fmt.Errorf("cannot make scratch space in %q: %w; set TMPDIR to a short, writable directory, or pass --scratch inside", base, err)
 	}
 	return s, nil
 }
 
-func (s *Space) createOutside(base string, owner *fspath.Owner) (err error) {
+func (s *Space) createOutside(base string) (err error) {
 	if s.parent, err = os.OpenRoot(base); err != nil {
 		return err
 	}
 	if err := s.claim(outsideFamily); err != nil {
 		return err
 	}
-	return s.makeFilesDir(owner)
+	return s.makeFilesDir()
 }

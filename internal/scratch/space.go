@@ -26,6 +26,7 @@ type Space struct {
 	parent *os.Root // BASE
 	name   string   // empty until it is made
 	state  string   // the checkout's StateDir; empty for a space outside the checkout
+	owner  *fspath.Owner
 	lock   *os.File
 	swept  chan struct{} // closed when the sweep that this run began has ended
 }
@@ -60,13 +61,13 @@ func (s *Space) claim(f family) error {
 }
 
 // makeFilesDir makes s.Dir.
-func (s *Space) makeFilesDir(owner *fspath.Owner) error {
+func (s *Space) makeFilesDir() error {
 	files := filepath.Join(s.name, filesDir)
-	if err := s.parent.Mkdir(files, 0o700); err != nil || owner == nil {
+	if err := s.parent.Mkdir(files, 0o700); err != nil || s.owner == nil {
 		return err
 	}
 	// The command's user has to pass through the locked directory.
-	return errors.Join(s.lock.Chmod(0o711), chown(s.parent, owner, files))
+	return errors.Join(s.lock.Chmod(0o711), chown(s.parent, s.owner, files))
 }
 
 // Remove deletes the directory with all that it holds, as for a command that

@@ -69,6 +69,14 @@ var cacheJobs = []job{
 		script: `ccache gcc -c v.c && ccache --print-stats | grep cache_miss | awk '$1 == "cache_miss" {print $2}'`,
 		want:   "0",
 	},
+	{
+		name:    "sccache",
+		presets: "cache",
+		store:   ".cache/sccache",
+		setup:   `echo "const char *v = \"$VERSION\";" >v.c`,
+		script:  `sccache gcc -c v.c && sccache gcc -c v.c && sccache --show-stats | awk '/^Cache hits  / {print $3}'`,
+		want:    "1",
+	},
 	{name: "ruff", setup: `echo 'x=1' >a.py`, script: `ruff format -q . && ruff check .`, want: "All checks passed!"},
 }
 

@@ -16,6 +16,7 @@ var belongings = []string{
 	".cargo/credentials.toml", ".cargo/bin/tool", "go/bin/tool", "go/src/project/main.go", ".bun/bin/tool", ".yarn/bin/tool",
 	".m2/settings-security.xml", ".gradle/gradle.properties", ".nuget/NuGet/NuGet.Config", ".dotnet/tools/tool", ".bundle/config",
 	".local/share/pnpm/tool", ".local/share/uv/tools/tool", ".local/share/mamba/envs/work/file", ".conda/envs/work/file",
+	".cache/JetBrains/LocalHistory/changes", ".cache/p10k-instant-prompt.zsh", ".local/share/uv/python/cpython/bin/python",
 	".local/share/jupyter/kernels/mine/kernel.json", "Documents/thesis", "src/other/main.c",
 }
 
@@ -88,7 +89,8 @@ func TestNothingIsCreatedForAToolThatIsNotInstalled(t *testing.T) {
 	created := slices.DeleteFunc(w.snapshot(home).notIn(before), func(path string) bool {
 		return strings.HasPrefix(path, home+"/.local/state/contain/")
 	})
-	if !slices.Equal(created, []string{home + "/.cache"}) {
-		t.Errorf("dev created %q, want the cache directory alone", created)
+	slices.Sort(created)
+	if !slices.Equal(created, []string{home + "/.cache", home + "/.cache/contain", home + "/.cache/contain/tools"}) {
+		t.Errorf("dev created %q, want its own cache directory alone", created)
 	}
 }
