@@ -1,7 +1,7 @@
 package ralphint
 
 import (
-	"fmt"
+	"cmp"
 
 	"github.com/contain/contain/internal/plan"
 )
@@ -25,14 +25,11 @@ const (
 // contain it, or nil. The error gives the reason for [Refused]: a request for
 // containment never ends in [Unconfined].
 func Admit(requested bool, b Binding, unavailable error) (Admission, error) {
-	switch {
-	case !requested:
+	if !requested {
 		return Unconfined, nil
-	case b.SupportsContainment != nil && !*b.SupportsContainment:
-		return Refused, fmt.Errorf("%w: %q has supports_containment = false; use another provider, "+
-			"or declare its write_paths (contain learn finds them) and drop that setting", ErrProviderIncapable, b.Name)
-	case unavailable != nil:
-		return Refused, unavailable
+	}
+	if err := cmp.Or(plan.CheckCapable(b), unavailable); err != nil {
+		return Refused, err
 	}
 	return Contained, nil
 }

@@ -102,8 +102,8 @@ with = ["NPM"]
 func TestABadValueRefusesTheFile(t *testing.T) {
 	w := newWorld(t)
 	for _, line := range []string{
-		"profile = 'develop'", "scratch = 'out'", "namespaces = true", "isolate = ['signal']", "checkpoint = 'yes'",
-		"protect = '.git'", "sockets = '/run/x'", "with = 'go'", "end_survivors = 'no'",
+		"profile = 'develop'", "scratch = 'out'", "namespaces = 2", "isolate = ['signal']", "checkpoint = 'sure'",
+		"protect = '.git'", "sockets = '/run/x'", "with = 'go'", "end_survivors = 'auto'",
 	} {
 		for _, table := range []string{"contain", "projects.p"} {
 			key := table + "." + strings.Fields(line)[0]

@@ -117,7 +117,7 @@ func TestConfigErrors(t *testing.T) {
 		"[projects]\nroot = '/x'":                    `"projects.root" must be a table`,
 		"[projects.x]\nwrite_paths = '/x'":           `"projects.x.write_paths" must be a list`,
 		"[projects.x]\nwith = [1]":                   `"projects.x.with" must be a list`,
-		"[providers.x]\nsupports_containment = 'no'": "true or false",
+		"[providers.x]\nsupports_containment = 'na'": "true or false",
 		strings.Repeat("#", MaxConfigBytes+1):        "limit of 256 KiB",
 		"a = " + strings.Repeat("{a=", 50_000):       "limit of 16 levels",
 		"a = " + strings.Repeat("[", 200_000):        "limit of 16 levels",

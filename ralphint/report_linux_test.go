@@ -24,6 +24,9 @@ func TestOptionsThatCannotHaveBeenMeantGetANotice(t *testing.T) {
 	} {
 		got := ""
 		cmd := w.sh("true")
+		if c.options.Binding.Name == "cluade" {
+			cmd.Args[0] = "claude"
+		}
 		cmd.Dir, c.options.OnNotice = c.dir, func(notice string) { got += notice }
 		w.must(w.run(cmd, c.options))
 		if !strings.Contains(got, c.want) || c.want == "" && got != "" {

@@ -30,18 +30,15 @@ func Start(ctx context.Context, cmd *exec.Cmd, o Options) (*Process, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	r, err := admit(cmd, o)
+	p, err := launch.Plan(cmd, o)
 	if err != nil {
 		return nil, err
 	}
-	wait, err := launch.Start(ctx, cmd, o.settings(), r.hooks())
+	wait, err := launch.Start(ctx, cmd, p)
 	if err != nil {
-		return nil, r.failed(err)
+		return nil, launch.Failed(p.Options, err)
 	}
-	return &Process{wait: sync.OnceValue(func() error {
-		defer r.ended()
-		return wait()
-	})}, nil
+	return &Process{wait: sync.OnceValue(wait)}, nil
 }
 
 // Wait waits for the command, removes its scratch directory and checks its

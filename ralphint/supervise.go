@@ -20,13 +20,12 @@ import (
 // command, so Supervise returns only on failure and the declarations are not
 // checked again.
 func Supervise(cmd *exec.Cmd, o Options) (status syscall.WaitStatus, err error) {
-	r, err := admit(cmd, o)
+	p, err := launch.Plan(cmd, o)
 	if err != nil {
 		return status, err
 	}
-	status, err = launch.Supervise(cmd, o.settings(), r.hooks())
-	r.ended()
-	return status, r.failed(err)
+	status, err = launch.Supervise(cmd, p)
+	return status, launch.Failed(p.Options, err)
 }
 
 // Exit ends this process as the command ended: with its code, or by its signal.

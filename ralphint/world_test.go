@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/contain/contain/internal/launch"
+	"github.com/contain/contain/internal/plan"
 )
 
 // A world is a checkout, a home and an outside directory, side by side.
@@ -32,7 +32,7 @@ func newWorld(t *testing.T) world {
 
 // containedWorld skips where nothing can be contained, except in CI.
 func containedWorld(t *testing.T) world {
-	if !launch.Available() {
+	if !plan.Available() {
 		if os.Getenv("CI") == "true" {
 			t.Fatal("containment is unavailable")
 		}

@@ -15,21 +15,34 @@ import (
 	"github.com/contain/contain/internal/term"
 )
 
-// A Fix is the narrowest way to allow a refused change; see ralphint.Fix.
+// A Refusal is a change that the boundary stopped, and what would allow it.
+type Refusal struct {
+	core.Refusal
+	Fix Fix
+}
+
+// A Fix is the narrowest way to allow a refused change in a later run: a preset,
+// a grant or another root. With none of those, no option can help. It does not
+// say that the change is wise.
 type Fix struct {
-	Preset   string
-	Grant    string
-	Root     string
-	Variable string
-	Note     string
-	Harmless bool
+	Preset catalog.PresetName `json:"preset,omitempty"`
+	Grant  string             `json:"grant,omitempty"`
+	Note   string             `json:"note,omitempty"` // for people; its wording may change
+	Root   string             `json:"root,omitempty"`
+
+	// Variable, if set, moves the path. Pointing it at a writable directory is
+	// the one fix that is open to a command that already runs.
+	Variable string `json:"variable,omitempty"`
+
+	// Harmless marks a write that its program is known to try, and to work without.
+	Harmless bool `json:"harmless,omitempty"`
 }
 
 // Flag returns the command-line flag that applies f, or "" if none can help.
 func (f Fix) Flag() string {
 	switch {
 	case f.Preset != "":
-		return "--with " + f.Preset
+		return "--with " + string(f.Preset)
 	case f.Root != "":
 		return "--root " + term.Quote(f.Root)
 	case f.Grant != "":
@@ -92,7 +105,7 @@ func (a *Advisor) narrowest(r core.Refusal) Fix {
 		return Fix{Root: a.topLevel, Note: "the root is only a subdirectory of this checkout"}
 	}
 	if preset := a.presetFor(r); preset != "" {
-		return Fix{Preset: preset}
+		return Fix{Preset: catalog.PresetName(preset)}
 	}
 	if changesName(r.Op) {
 		return a.fixName(r)

@@ -41,7 +41,7 @@ func TestFixes(t *testing.T) {
 		{core.OpWrite, "", "", "", "inspected"},
 	} {
 		got := advisor.Fix(core.Refusal{Op: c.op, Path: w.Spell(c.path)})
-		if got.Grant != w.Spell(c.grant) || got.Preset != c.preset || !strings.Contains(got.Note, c.note) {
+		if got.Grant != w.Spell(c.grant) || string(got.Preset) != c.preset || !strings.Contains(got.Note, c.note) {
 			t.Errorf("%+v: got %+v", c, got)
 		}
 	}

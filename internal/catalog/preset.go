@@ -15,6 +15,9 @@ import (
 // ErrUnknownPreset means that a name is not in [Presets].
 var ErrUnknownPreset = errors.New("unknown preset")
 
+// A PresetName is a preset as a user asks for it.
+type PresetName string
+
 // A Preset is what one everyday tool has to write.
 type Preset struct {
 	Name     string

@@ -1,4 +1,4 @@
-// Package config reads the user's TOML file, and selects from it the settings of one run.
+// Package config defines the [Options] of a run, and fills them in from the user's TOML file.
 package config
 
 import (
@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
-
-	"github.com/contain/contain/internal/plan"
 )
 
 // MaxBytes is the size of the largest file that is read.
@@ -20,38 +18,17 @@ const MaxBytes = 256 << 10
 // A File holds the settings of one config file. The zero value has none.
 type File struct {
 	path      string
-	global    block     // the [contain] table
+	global    Options   // the [contain] table
 	projects  []project // by name
-	providers map[string]provider
+	providers map[string]Options
 	warnings  []string
 }
 
-// A block holds the settings that a project shares with the [contain] table.
-type block struct {
-	table   string // its name, as in the file
-	reason  string // for the paths that it declares
-	write   []string
-	presets []string
-	gaps    []string
-	protect []string
-	sockets []string
-	profile plan.Profile
-	choices plan.Choices
-}
-
 type project struct {
-	block
+	options    Options
 	name, root string
 	off        bool
 	worktrees  bool // it covers the linked worktrees of its root too
-}
-
-type provider struct {
-	table   string
-	capable *bool
-	write   []string
-	create  []string
-	presets []string
 }
 
 // Load reads the file at path. An empty path means contain/config.toml in

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -8,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/contain/contain/core"
-	"github.com/contain/contain/internal/plan"
+	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/safetoml"
 )
 
@@ -21,22 +22,16 @@ func parse(path, text string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	file := File{path: path, providers: map[string]provider{}}
+	file := File{path: path, providers: map[string]Options{}}
 	top := table{values: values, report: &report{path: path}}
 	eachNamed(top, "projects", func(name string, t table) {
 		file.projects = append(file.projects, readProject(name, t))
 	})
 	eachNamed(top, "providers", func(name string, t table) {
-		file.providers[name] = provider{
-			table:   t.name.String(),
-			write:   t.list("write_paths"),
-			create:  t.list("create_paths"),
-			capable: t.flag("supports_containment"),
-			presets: t.names("with"),
-		}
+		file.providers[name] = readProvider(t)
 	})
 	global := top.sub("contain", "a table, as in [contain]")
-	file.global = readBlock(global, "declared for every project")
+	file.global = readOptions(global, "declared for every project")
 	global.warnOfRest()
 
 	// The file may hold another program's settings, so only near misses count here.
@@ -77,48 +72,59 @@ func holdsOurTables(value any) bool {
 }
 
 func readProject(name string, t table) project {
-	p := project{name: name, root: readRoot(t), off: isSwitchedOff(t), block: readBlock(t, "declared for project "+name)}
+	p := project{name: name, root: readRoot(t), off: isSwitchedOff(t), options: readOptions(t, "declared for project "+name)}
 	if worktrees := t.flag("worktrees"); worktrees != nil {
 		p.worktrees = *worktrees
 	}
 	return p
 }
 
-// readBlock reads the keys that a project shares with [contain].
-func readBlock(t table, reason string) block {
-	b := block{
-		table:   t.name.String(),
-		reason:  reason,
-		write:   t.list("write_paths"),
-		presets: t.names("with"),
-		gaps:    t.names("accept_gaps"),
-		protect: t.list("protect"),
-		sockets: t.list("sockets"),
-		profile: oneOf(t, "profile", plan.Strict, plan.Dev),
-		choices: plan.Choices{
-			Scratch:      oneOf(t, "scratch", plan.ScratchInside, plan.ScratchOutside),
-			Namespaces:   oneOf(t, "namespaces", core.ModeOff, core.ModeAuto, core.ModeRequire),
-			EndSurvivors: t.flag("end_survivors"),
-			Checkpoint:   readCheckpoint(t),
-		},
-	}
-	var err error
-	if b.choices.IsolateSignals, b.choices.IsolateSockets, err = ParseIsolation(t.names("isolate")); err != nil {
-		t.mistake("isolate", `a list of "signals" and "sockets", or ["none"]`)
-	}
-	return b
+func readProvider(t table) (o Options) {
+	o.Binding.SupportsContainment = t.flag("supports_containment")
+	o.Binding.CreatePaths = keyed[string](&o, t, "create_paths", t.list)
+	o.Binding.WritePaths = keyed[string](&o, t, "write_paths", t.list)
+	o.Presets = keyed[catalog.PresetName](&o, t, "with", t.names)
+	return o
 }
 
-// readCheckpoint takes true and false as well as the modes.
-func readCheckpoint(t table) core.Mode {
-	const key = "checkpoint"
-	if _, isBool := t.values[key].(bool); !isBool {
-		return oneOf(t, key, core.ModeOff, core.ModeAuto, core.ModeRequire)
+// readOptions reads the keys that a project shares with [contain]. The reason
+// goes with each path.
+func readOptions(t table, reason string) (o Options) {
+	o.source.Write = t.entries("write_paths", reason)
+	o.source.Protect = t.entries("protect", reason)
+	o.source.Sockets = t.entries("sockets", reason)
+	o.Presets = keyed[catalog.PresetName](&o, t, "with", t.names)
+	o.AcceptGaps = keyed[core.Gap](&o, t, "accept_gaps", t.names)
+	o.Profile = oneOf(t, "profile", ProfileStrict, ProfileDev)
+	o.Scratch = oneOf(t, "scratch", ScratchInside, ScratchOutside)
+	o.Namespaces = t.mode("namespaces")
+	o.Checkpoint = t.mode("checkpoint")
+	o.EndSurvivors = t.flag("end_survivors")
+	for _, kind := range t.list("isolate") {
+		if Isolate(&o, kind) != nil {
+			t.mistake("isolate", `a list of "signals" and "sockets", or ["none"]`)
+		}
 	}
-	if *t.flag(key) {
-		return core.ModeRequire
+	o.IsolateSignals = cmp.Or(t.mode("isolate_signals"), o.IsolateSignals)
+	o.IsolateSockets = cmp.Or(t.mode("isolate_sockets"), o.IsolateSockets)
+	return o
+}
+
+// keyed reads a list, and records in o the key of each item, for messages.
+// It returns nil only for a key that is absent.
+func keyed[T ~string](o *Options, t table, key string, read func(key string) []string) []T {
+	texts := read(key)
+	if texts == nil {
+		return nil
 	}
-	return core.ModeOff
+	if o.source.Keys == nil {
+		o.source.Keys = map[string]string{}
+	}
+	items, fullKey := []T{}, t.fullName(key)
+	for _, text := range texts {
+		items, o.source.Keys[text] = append(items, T(text)), fullKey
+	}
+	return items
 }
 
 func readRoot(t table) string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/term"
 )
 
@@ -105,12 +106,32 @@ func (t table) names(key string) []string {
 	return names
 }
 
-// flag returns nil for a key that is absent or mistaken.
-func (t table) flag(key string) *bool {
-	if value, ok := take[bool](t, key, "true or false"); ok {
-		return &value
+// entries returns a list of paths.
+func (t table) entries(key, reason string) (entries []Entry) {
+	fullKey := t.fullName(key)
+	for _, path := range t.list(key) {
+		entries = append(entries, Entry{Path: path, Key: fullKey, Reason: reason})
 	}
-	return nil
+	return entries
+}
+
+// flag returns nil for a key that is absent or mistaken.
+func (t table) flag(key string) *bool { return word(t, key, "true or false", ParseSwitch) }
+
+// mode returns "" for a key that is absent or mistaken.
+func (t table) mode(key string) core.Mode { return word(t, key, `true, false or "auto"`, ParseMode) }
+
+// word reads a value as its flag would, whether it is written as a string or not.
+func word[T any](t table, key, want string, parse func(string) (T, error)) (value T) {
+	raw, present := take[any](t, key, want)
+	if !present {
+		return value
+	}
+	value, err := parse(fmt.Sprint(raw))
+	if err != nil {
+		t.mistake(key, want)
+	}
+	return value
 }
 
 // oneOf returns the choice that the value spells, in any case, or "" for a key

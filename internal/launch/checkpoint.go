@@ -26,7 +26,7 @@ func checkStore(p *plan.Plan) error {
 	route := fspath.Follow(checkpoint.Dir(own.Home, own.Get))
 	liesInStore := func(g core.Grant) bool { return route.Path != "" && fspath.Within(route.Path, g.Path) }
 	canWrite := p.Covers(route.Path) || slices.ContainsFunc(route.Links, p.Covers) ||
-		slices.ContainsFunc(slices.Concat(p.Policy.Grants(), p.Missing()), liesInStore)
+		slices.ContainsFunc(slices.Concat(p.Policy.Grants(), p.Missing), liesInStore)
 	if !canWrite {
 		return nil
 	}
@@ -53,7 +53,7 @@ func (r *run) saveCheckpoint(ctx context.Context, e environ.Env) (err error) {
 	layout, _ := gitdir.Find(root) // a git directory that cannot be trusted is not granted either
 	request := checkpoint.Request{
 		Home: own.Home, Getenv: own.Get, Root: root, Command: r.cmd.Args,
-		GitDir: layout.Dir, CommonDir: layout.Common, RunsLater: r.runsLaterInState(e), Progress: r.hooks.Notice,
+		GitDir: layout.Dir, CommonDir: layout.Common, RunsLater: r.runsLaterInState(e), Progress: r.plan.OnNotice,
 	}
 	r.interruptible(func() { r.checkpoint, err = checkpoint.Save(ctx, request) })
 	if ctx.Err() != nil {
@@ -95,7 +95,5 @@ func (r *run) finishCheckpoint() {
 	if err != nil {
 		r.notify(err.Error())
 	}
-	if r.hooks.Changed != nil {
-		r.hooks.Changed(summary, err)
-	}
+	r.recordChanges(summary, err)
 }

@@ -16,7 +16,7 @@ import (
 // defaultGrace is the time from SIGTERM to SIGKILL, unless the user sets it.
 const defaultGrace = 5 * time.Second
 
-func (r *run) grace() time.Duration { return cmp.Or(r.settings.Grace, defaultGrace) }
+func (r *run) grace() time.Duration { return cmp.Or(r.plan.Grace, defaultGrace) }
 
 // A processTree is a command and all that it has spawned; see [linux.Tree].
 type processTree interface {
@@ -65,7 +65,7 @@ func (r *run) own(ctx context.Context, tree processTree, streams *streams) *owne
 func (o *owner) endWhenDue(ctx context.Context) {
 	defer close(o.done)
 	defer o.tree.Close()
-	if timeout := o.settings.Timeout; timeout > 0 {
+	if timeout := o.plan.Timeout; timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, timeout, timeoutError(timeout))
 		defer cancel()

@@ -16,23 +16,22 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/advice"
-	"github.com/contain/contain/internal/plan"
+	"github.com/contain/contain/internal/config"
 )
 
 // A way is one way to start a command. Each finds its processes differently.
 type way struct {
 	name     string
-	settings plan.Settings
-	hooks    Hooks
+	settings config.Options
 }
 
 func containedWays(root string) []way {
 	return []way{
-		{name: "guarded", settings: plan.Settings{Root: root}},
-		{name: "unguarded", settings: plan.Settings{Root: root, Gaps: []core.Gap{core.GapMetadata, core.GapTruncate}}},
-		{name: "isolated", settings: plan.Settings{Root: root, Choices: plan.Choices{IsolateSignals: core.ModeAuto}}},
-		{name: "layered", settings: plan.Settings{Root: root, Choices: plan.Choices{Namespaces: layerMode()}}},
-		{name: "watched", settings: plan.Settings{Root: root}, hooks: Hooks{Refusal: func(core.Refusal, advice.Fix) {}}},
+		{name: "guarded", settings: config.Options{ContainmentRoot: root}},
+		{name: "unguarded", settings: config.Options{ContainmentRoot: root, AcceptGaps: []core.Gap{core.GapMetadata, core.GapTruncate}}},
+		{name: "isolated", settings: config.Options{ContainmentRoot: root, IsolateSignals: core.ModeAuto}},
+		{name: "layered", settings: config.Options{ContainmentRoot: root, Namespaces: layerMode()}},
+		{name: "watched", settings: config.Options{ContainmentRoot: root, OnRefusal: func(advice.Refusal) {}}},
 	}
 }
 
@@ -76,7 +75,7 @@ func TestCancellingSendsSIGTERMToAllAndWaitsForTheirCleanUp(t *testing.T) {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = endlessInput(t), out, out
 		w.settings.Grace = time.Hour
 		ctx, cancel := context.WithCancelCause(t.Context())
-		wait := must(Start(ctx, cmd, w.settings, w.hooks))
+		wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
 		out.awaitReady(t)
 		cause := errors.New("no longer wanted")
 		cancel(cause)
@@ -92,7 +91,7 @@ func TestATimeoutKillsWhatIgnoresSIGTERM(t *testing.T) {
 		cmd := labelled(w.name, root, `trap '' TERM; sleep 600 & setsid sleep 600 & kill -STOP $$`)
 		cmd.Stdout = newOutput()
 		w.settings.Timeout, w.settings.Grace = 200*time.Millisecond, 50*time.Millisecond
-		if err := inTime(t, must(Start(context.Background(), cmd, w.settings, w.hooks))); !errors.Is(err, context.DeadlineExceeded) {
+		if err := inTime(t, must(Start(context.Background(), cmd, must(Plan(cmd, w.settings))))); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
 		expectNothingLeft(t, w.name, root)
@@ -104,7 +103,7 @@ func TestCancellingEndsARunThatItsHostHasPaused(t *testing.T) {
 		cmd, out := labelled(w.name, root, "echo ready; exec sleep 600"), newOutput()
 		cmd.Stdout = out
 		ctx, cancel := context.WithCancel(t.Context())
-		wait := must(Start(ctx, cmd, w.settings, w.hooks))
+		wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
 		out.awaitReady(t)
 		must(0, syscall.Kill(-cmd.Process.Pid, syscall.SIGSTOP))
 		cancel()
@@ -122,7 +121,7 @@ func TestCancellingEndsOrphansWhenOsExecKillsTheCommandFirst(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			cmd, out := exec.CommandContext(ctx, "/bin/sh", "-c", `(setsid sleep 600 &); echo ready; sleep 600`), newOutput()
 			cmd.Env, cmd.Stdout = append(os.Environ(), labelVariable+w.name), out
-			wait := must(Start(ctx, cmd, w.settings, w.hooks))
+			wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
 			out.awaitReady(t)
 			cancel()
 			if err := inTime(t, wait); !errors.Is(err, context.Canceled) {
@@ -138,7 +137,7 @@ func TestWaitReturnsThoughAStrangerHoldsThePipe(t *testing.T) {
 		cmd, out := labelled(w.name, root, `trap 'echo last words; exit' TERM; echo $$ ready; while :; do sleep 600 & wait; done`), newOutput()
 		cmd.Stdout = out
 		ctx, cancel := context.WithCancel(t.Context())
-		wait := must(Start(ctx, cmd, w.settings, w.hooks))
+		wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
 		out.awaitReady(t)
 		pid, _, _ := strings.Cut(out.untilReady, " ")
 		held := must(os.OpenFile("/proc/"+pid+"/fd/1", os.O_WRONLY, 0))
@@ -156,11 +155,11 @@ func TestSurvivorsAreEndedAndNamedOnlyIfAsked(t *testing.T) {
 		const script = `sleep 600 & until read pid name state rest </proc/$!/stat && [ "$name $state" = "(sleep) S" ]; do :; done; exit 3`
 		for _, asked := range []bool{true, false} {
 			var notices []string
-			w.settings.EndSurvivors, w.hooks.Notice = &asked, func(text string) { notices = append(notices, text) }
+			w.settings.EndSurvivors, w.settings.OnNotice = &asked, func(text string) { notices = append(notices, text) }
 			cmd := labelled(w.name, root, script)
 			stdout := must(cmd.StdoutPipe())
 			ctx, cancel := context.WithCancel(t.Context())
-			wait := must(Start(ctx, cmd, w.settings, w.hooks))
+			wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
 			if asked { // the pipe must close before anyone waits
 				must(0, inTime(t, func() error { _, err := io.ReadAll(stdout); return err }))
 			}
@@ -187,7 +186,7 @@ func TestProcessesThatForkAsFastAsTheyCanAreEnded(t *testing.T) {
 				must(0, err)
 				cmd.Stdout, cmd.SysProcAttr, w.settings.Grace = inherited, nil, 10*time.Millisecond
 				ctx, cancel := context.WithCancel(t.Context())
-				wait := must(Start(ctx, cmd, w.settings, w.hooks))
+				wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
 				must(0, inherited.Close())
 				expectLine(t, bufio.NewReader(output), "ready")
 				cancel()
@@ -228,7 +227,7 @@ func startBystander(w way, contained bool) bystander {
 	input, output := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
 	b := bystander{input: input, output: bufio.NewReader(output), wait: cmd.Wait}
 	if contained {
-		b.wait = must(Start(context.Background(), cmd, w.settings, w.hooks))
+		b.wait = must(Start(context.Background(), cmd, must(Plan(cmd, w.settings))))
 	} else {
 		must(0, cmd.Start())
 	}
@@ -260,7 +259,7 @@ func TestCancellationsLeaveNothingAndTouchNoBystander(t *testing.T) {
 			cmd.Stdout, cmd.ExtraFiles = io.Discard, []*os.File{inherited}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Duration(random.Int64N(int64(60*time.Millisecond))))
 			defer cancel()
-			wait := must(Start(ctx, cmd, w.settings, w.hooks))
+			wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
 			neighbour := startBystander(w, random.IntN(2) == 0)
 			if err := inTime(t, wait); !errors.Is(err, context.DeadlineExceeded) {
 				t.Errorf("run %d, %s, %s: got %v", i, w.name, script, err)

@@ -79,7 +79,7 @@ func (h *hold) release() {
 // interruptible runs a step that is slow, or waits for the user, so that Ctrl-C
 // works during it. It is for steps before there is anything to clean up.
 func (r *run) interruptible(step func()) {
-	r.hooks.hold.release()
-	defer r.hooks.hold.begin()
+	r.hold.release()
+	defer r.hold.begin()
 	step()
 }

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/contain/contain/core"
+
+	"github.com/contain/contain/internal/plan"
 )
 
 // roles are the programs that this test binary plays, given "--role NAME ARG...".
@@ -51,7 +53,7 @@ func must[T any](value T, err error) T {
 const patience = time.Minute
 
 func needContainment(t *testing.T) {
-	if !Available() && os.Getenv("CI") != "true" {
+	if !plan.Available() && os.Getenv("CI") != "true" {
 		t.Skip("this machine cannot contain a command")
 	}
 }

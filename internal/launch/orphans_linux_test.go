@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/contain/contain/core"
-	"github.com/contain/contain/internal/plan"
+	"github.com/contain/contain/internal/config"
 	"golang.org/x/sys/unix"
 )
 
@@ -28,14 +28,15 @@ func actAsAgent([]string) {
 func TestANonDumpableOrphanIsEndedWhereTheRunHasAnotherMark(t *testing.T) {
 	inOwnPIDSpace(t, func(t *testing.T) {
 		root := newRoot(t)
-		for _, choices := range []plan.Choices{{IsolateSignals: core.ModeRequire}, {Namespaces: core.ModeRequire}} {
+		for _, o := range []config.Options{{IsolateSignals: core.ModeRequire}, {Namespaces: core.ModeRequire}} {
 			cmd := exec.Command("/bin/sh", "-c", `(setsid "$0" --role agent &); echo ready; exec sleep 600`, must(os.Executable()))
 			output, inherited, err := os.Pipe()
 			must(0, err)
 			cmd.Stdout = inherited
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			wait, err := Start(ctx, cmd, plan.Settings{Root: root, Choices: choices}, Hooks{})
+			o.ContainmentRoot = root
+			wait, err := Start(ctx, cmd, must(Plan(cmd, o)))
 			if errors.Is(err, core.ErrContainmentUnavailable) && os.Getenv("CI") != "true" {
 				t.Skip(err)
 			}
@@ -46,7 +47,7 @@ func TestANonDumpableOrphanIsEndedWhereTheRunHasAnotherMark(t *testing.T) {
 			cancel()
 			_ = inTime(t, wait)
 			if err := inTime(t, func() error { _, err := io.ReadAll(output); return err }); err != nil {
-				t.Errorf("%+v: the agent is still there", choices)
+				t.Errorf("%+v: the agent is still there", o)
 			}
 		}
 	})
@@ -57,8 +58,8 @@ func TestANonDumpableOrphanIsEndedWhereTheRunHasAnotherMark(t *testing.T) {
 func actAsHost(args []string) {
 	cmd := exec.Command("/bin/sh", "-c", args[2])
 	cmd.Dir, cmd.Stdin, cmd.Stdout = args[0], os.Stdin, os.Stdout
-	s := plan.Settings{Root: args[0], Choices: plan.Choices{Namespaces: core.Mode(args[1])}}
-	must(Start(context.Background(), cmd, s, Hooks{}))
+	s := config.Options{ContainmentRoot: args[0], Namespaces: core.Mode(args[1])}
+	must(Start(context.Background(), cmd, must(Plan(cmd, s))))
 }
 
 func TestWithNamespacesARunWorksAndStaysContainedAfterItsHost(t *testing.T) {

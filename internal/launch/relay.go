@@ -10,7 +10,7 @@ import (
 
 // relay is the portable supervisor: it waits, and passes signals on.
 func (r *run) relay() (status syscall.WaitStatus, err error) {
-	cmd, signals := r.cmd, r.hooks.hold.queue
+	cmd, signals := r.cmd, r.hold.queue
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	wait, err := r.start(context.Background())
 	if err != nil {

@@ -15,15 +15,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/contain/contain/internal/plan"
+	"github.com/contain/contain/internal/config"
 )
 
 // actAsSupervisor runs a script under the relay, which is what macOS uses. The
 // arguments are the root, the timeout and the script.
 func actAsSupervisor(args []string) {
-	s := plan.Settings{Root: args[0], Timeout: must(time.ParseDuration(args[1]))}
+	s := config.Options{ContainmentRoot: args[0], Timeout: must(time.ParseDuration(args[1]))}
 	cmd := exec.Command("/bin/sh", "-c", args[2], args[0])
-	status, err := supervise(cmd, s, Hooks{}, false)
+	status, err := supervise(cmd, must(Plan(cmd, s)), false)
 	if errors.Is(err, context.DeadlineExceeded) {
 		fmt.Println(err)
 		return

@@ -1,5 +1,5 @@
-// Package launch picks this system's backend, and takes a command through a run:
-// it prepares what the plan calls for, starts the command, and cleans up after it.
+// Package launch takes a command through a run: it prepares what the plan calls
+// for, starts the command, and cleans up after it.
 package launch
 
 import (
@@ -7,88 +7,54 @@ import (
 	"context"
 	"errors"
 	"os/exec"
-	"path/filepath"
 	"runtime"
-	"sync"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/advice"
 	"github.com/contain/contain/internal/checkpoint"
+	"github.com/contain/contain/internal/config"
 	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/plan"
 	"github.com/contain/contain/internal/scratch"
 )
 
-// Hooks tell the caller about a run. Each may be nil.
-type Hooks struct {
-	Notice  func(string)
-	Refusal func(core.Refusal, advice.Fix) // setting it turns watching on
-	Ask     func(question string) bool     // for consent to a provider's set-up step
-
-	// Changed follows a run with a checkpoint. With an error, the summary may be incomplete.
-	Changed func(checkpoint.Summary, error)
-
-	hold *hold // set by Supervise
-}
-
 // A run is the state that [Start] and [Supervise] share: all but the waiting.
 type run struct {
-	cmd      *exec.Cmd
-	settings plan.Settings
-	hooks    Hooks
-	project  string // what the declarations are relative to
+	cmd  *exec.Cmd
+	plan plan.Plan
+	hold *hold // set by Supervise
 
 	// Unset for an unconfined run:
-	plan       plan.Plan
-	policy     core.Policy
+	policy     core.Policy // the plan's, with what the run has created
 	checkpoint *checkpoint.Run
 	scratch    *scratch.Space
 	private    *scratch.PrivateTemp // nil if the run has none, or keeps it in memory
-	watch      func(core.Refusal)
+	watch      func(core.Refusal)   // nil if nobody wants to know
+	refusals   advice.Tally
 	ended      func() error // delivers the refusals that watch has not had yet
 }
 
-// Plan checks a contained run of cmd, and changes nothing.
-func Plan(cmd *exec.Cmd, s plan.Settings) (plan.Plan, error) {
-	p, err := plan.New(s, environ.Of(cmd), cmd.Args)
-	if err == nil && p.Scratch == plan.ScratchInside {
-		err = scratch.CheckInside(p.Policy.Root())
-	}
-	if err == nil {
+// Plan checks a run of cmd, and changes nothing. Every door to a run begins here.
+func Plan(cmd *exec.Cmd, o config.Options) (plan.Plan, error) {
+	p, err := plan.New(cmd, o)
+	if err == nil && p.Contained() {
 		err = checkStore(&p)
 	}
 	return p, err
 }
 
-// ScratchPattern is what the temp directory of a planned run will look like.
-func ScratchPattern(cmd *exec.Cmd, p plan.Plan) string {
-	if p.Scratch == plan.ScratchInside {
-		return scratch.InsidePattern(p.Policy.Root())
-	}
-	return scratch.OutsidePattern(scratch.Base(environ.Of(cmd), p.Policy.Root()))
-}
-
-// ScratchGrant is the grant of a temp directory outside the checkout.
-func ScratchGrant(dir string) core.Grant {
-	return core.Grant{Path: dir, Kind: core.KindDirectory, Origin: core.OriginScratch, Reason: "this run's temp directory"}
-}
-
-// prepare checks the run, and only then creates what it needs. It rewrites cmd's
+// prepare admits the run, and only then creates what it needs. It rewrites cmd's
 // arguments and environment. After an error, nothing is left to clean up.
-func prepare(ctx context.Context, cmd *exec.Cmd, s plan.Settings, hooks Hooks) (r *run, err error) {
-	r = &run{cmd: cmd, settings: s, hooks: hooks, project: s.Root}
-	if !r.contained() {
-		if r.project, err = filepath.Abs(cmd.Dir); err != nil {
-			return nil, err
-		}
-		r.notify(s.Unused()...)
-		return r, r.checkCommand()
-	}
-	if err := r.makePlan(); err != nil {
+func prepare(ctx context.Context, cmd *exec.Cmd, p plan.Plan, h *hold) (*run, error) {
+	r := &run{cmd: cmd, plan: p, hold: h}
+	if err := r.admit(); err != nil {
 		return nil, err
 	}
 	r.notify(r.plan.Notices...)
+	if !r.contained() {
+		return r, nil
+	}
 	if err := r.setUp(ctx); err != nil {
 		r.abort()
 		return nil, err
@@ -98,58 +64,58 @@ func prepare(ctx context.Context, cmd *exec.Cmd, s plan.Settings, hooks Hooks) (
 
 // setUp carries out the plan.
 func (r *run) setUp(ctx context.Context) error {
-	original := environ.Of(r.cmd)
-	r.settings.Remember(original, r.plan.Policy.Root(), ownerOf(r.cmd))
+	plan.Remember(r.plan, ownerOf(r.cmd))
 	// This may be slow and be interrupted, so it comes before there is anything to clean up.
-	if err := r.saveCheckpoint(ctx, original); err != nil {
+	if err := r.saveCheckpoint(ctx, r.plan.Env); err != nil {
 		return err
 	}
-	if err := r.create(original); err != nil {
+	if err := r.create(r.plan.Env); err != nil {
 		return err
 	}
-	e := r.scratch.Redirect(original, r.policy, r.settings.Presets...)
-	for _, v := range r.plan.Variables {
-		e.Set(v.Name, v.Value)
+	var presets []string
+	for _, name := range r.plan.Presets {
+		presets = append(presets, string(name))
+	}
+	e := r.scratch.Redirect(r.plan.Env, r.policy, presets...)
+	for _, addition := range r.plan.Additions {
+		if addition.Variable != "" {
+			e.SetAll(addition.Variable)
+		}
 	}
 	if runtime.GOOS == "darwin" {
 		if err := r.adaptToSeatbelt(&e); err != nil {
 			return err
 		}
 	}
-	r.cmd.Env, r.cmd.Args = e.Vars, r.plan.Arguments(r.cmd.Args)
-	if r.hooks.Refusal != nil {
-		advisor := sync.OnceValue(func() *advice.Advisor { return advice.New(original, r.policy) })
-		r.watch = func(refusal core.Refusal) { r.hooks.Refusal(refusal, advisor().Fix(refusal)) }
-	}
+	r.cmd.Env, r.cmd.Args = e.Vars, r.plan.Args
+	r.watchRefusals()
 	return nil
 }
 
-func (r *run) contained() bool { return r.settings.Root != "" }
+func (r *run) contained() bool { return r.plan.Contained() }
 
-// makePlan plans the run, and again if the user takes a binding's offer.
-func (r *run) makePlan() (err error) {
-	if r.plan, err = Plan(r.cmd, r.settings); err != nil {
-		return err
-	}
-	if err := r.checkCommand(); err != nil {
+// admit checks that the run may start. If the user takes a binding's offer, the
+// command line is another, and so is its plan.
+func (r *run) admit() (err error) {
+	if err := cmp.Or(r.plan.Admit(plan.Unsupported()), r.checkCommand()); err != nil {
 		return err
 	}
 	offer := r.plan.Offer
-	if offer == nil || r.hooks.Ask == nil {
+	if offer == nil || r.plan.Ask == nil {
 		return nil
 	}
 	var agreed bool
-	r.interruptible(func() { agreed = r.hooks.Ask(offer.Question) })
+	r.interruptible(func() { agreed = r.plan.Ask(offer.Question) })
 	if !agreed {
 		return nil
 	}
-	args, err := offer.Apply()
-	if err != nil {
+	if r.cmd.Args, err = offer.Apply(); err != nil {
 		return err
 	}
-	r.cmd.Args = args
-	r.plan, err = Plan(r.cmd, r.settings)
-	return err
+	if r.plan, err = Plan(r.cmd, r.plan.Asked); err != nil {
+		return err
+	}
+	return r.plan.Admit(nil)
 }
 
 func (r *run) checkCommand() error {
@@ -160,14 +126,18 @@ func (r *run) checkCommand() error {
 	case r.cmd.Path == "":
 		return core.ErrNoCommand
 	}
-	return cmp.Or(r.cmd.Err, r.settings.Declarations.Check(r.project))
+	return cmp.Or(r.cmd.Err, r.checkDeclarations())
+}
+
+func (r *run) checkDeclarations() error {
+	return r.plan.Declarations.Check(cmp.Or(r.plan.ContainmentRoot, r.plan.Env.Abs(".")))
 }
 
 // create makes the scratch space and the missing paths, and completes the policy.
 func (r *run) create(e environ.Env) (err error) {
 	root, owner := r.plan.Policy.Root(), ownerOf(r.cmd)
 	var extra []core.Grant
-	if r.plan.Scratch == plan.ScratchInside {
+	if r.plan.Scratch == config.ScratchInside {
 		r.scratch, err = scratch.Inside(root, owner)
 	} else {
 		r.scratch, err = scratch.Outside(scratch.Base(e, root), owner)
@@ -175,11 +145,11 @@ func (r *run) create(e environ.Env) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.plan.Scratch == plan.ScratchOutside {
-		extra = append(extra, ScratchGrant(r.scratch.Dir))
+	if r.plan.Scratch == config.ScratchOutside {
+		extra = append(extra, plan.ScratchGrant(r.scratch.Dir))
 	}
 	var notices []string
-	r.policy, notices, err = r.plan.Create(owner, extra...)
+	r.policy, notices, err = plan.Create(r.plan, owner, extra...)
 	r.notify(notices...)
 	if err != nil {
 		return err
@@ -213,14 +183,15 @@ func (r *run) abort() {
 func (r *run) finish() error {
 	if r.contained() {
 		r.removeScratch()
-		r.hooks.hold.release() // the rest may be interrupted
+		r.hold.release() // the rest may be interrupted
 		if err := r.ended(); err != nil {
 			r.notify("some refusals may be missing: " + err.Error())
 		}
-		r.notify(r.plan.Aftermath()...)
+		r.notify(plan.Aftermath(r.plan)...)
 		r.finishCheckpoint()
+		r.recordRefusals()
 	}
-	return r.settings.Declarations.Check(r.project)
+	return r.checkDeclarations()
 }
 
 func (r *run) removeScratch() {
@@ -236,10 +207,10 @@ func (r *run) removeScratch() {
 }
 
 func (r *run) notify(notices ...string) {
-	if r.hooks.Notice == nil {
+	if r.plan.OnNotice == nil {
 		return
 	}
 	for _, notice := range notices {
-		r.hooks.Notice(notice)
+		r.plan.OnNotice(notice)
 	}
 }

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os/exec"
@@ -13,8 +12,8 @@ import (
 )
 
 // Start starts cmd as ralphint.Start documents. Call wait exactly once.
-func Start(ctx context.Context, cmd *exec.Cmd, s plan.Settings, hooks Hooks) (wait func() error, err error) {
-	r, err := prepare(ctx, cmd, s, hooks)
+func Start(ctx context.Context, cmd *exec.Cmd, p plan.Plan) (wait func() error, err error) {
+	r, err := prepare(ctx, cmd, p, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +33,7 @@ func Start(ctx context.Context, cmd *exec.Cmd, s plan.Settings, hooks Hooks) (wa
 
 // start starts the command, and returns what takes the place of cmd.Wait.
 func (r *run) start(ctx context.Context) (wait func() error, err error) {
-	mayBeEnded := ctx.Done() != nil || r.settings.Timeout > 0 || r.endsSurvivors()
+	mayBeEnded := ctx.Done() != nil || r.plan.Timeout > 0 || r.endsSurvivors()
 	if !mayBeEnded {
 		return r.cmd.Wait, r.startUntracked()
 	}
@@ -78,7 +77,4 @@ func (r *run) startTracked() (processTree, error) {
 // nothingToDeliver is run.ended on Linux, which reports each refusal as it happens.
 func nothingToDeliver() error { return nil }
 
-func (r *run) endsSurvivors() bool {
-	chosen := cmp.Or(r.plan.EndSurvivors, r.settings.EndSurvivors) // an unconfined run has no plan
-	return chosen != nil && *chosen
-}
+func (r *run) endsSurvivors() bool { return r.plan.EndSurvivors }

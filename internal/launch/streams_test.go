@@ -12,7 +12,7 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/contain/contain/internal/plan"
+	"github.com/contain/contain/internal/config"
 )
 
 type failingWriter struct{ err error }
@@ -44,7 +44,7 @@ func TestStreamsBehaveAsInOsExec(t *testing.T) {
 			c.change(cmd)
 			stdout, wait := cmd.Stdout, cmd.Run
 			if !plain {
-				wait = must(Start(t.Context(), cmd, plan.Settings{}, Hooks{}))
+				wait = must(Start(t.Context(), cmd, must(Plan(cmd, config.Options{}))))
 			}
 			if err := inTime(t, wait); !errors.Is(err, c.err) || out.String() != c.output || cmd.Stdout != stdout {
 				t.Errorf("%s, plain %v: got %v and %d bytes", c.name, plain, err, out.Len())

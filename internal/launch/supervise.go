@@ -16,27 +16,26 @@ import (
 const hasKeeper = runtime.GOOS == "linux" && (runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64")
 
 // Supervise runs cmd in this process's stead, as ralphint.Supervise documents.
-func Supervise(cmd *exec.Cmd, s plan.Settings, hooks Hooks) (status syscall.WaitStatus, err error) {
-	endsSurvivors := s.EndSurvivors != nil && *s.EndSurvivors
-	nothingToSupervise := s.Root == "" && s.Timeout <= 0 && !endsSurvivors
+func Supervise(cmd *exec.Cmd, p plan.Plan) (status syscall.WaitStatus, err error) {
+	nothingToSupervise := !p.Contained() && p.Timeout <= 0 && !p.EndSurvivors
 	if !nothingToSupervise {
-		return supervise(cmd, s, hooks, hasKeeper && s.Root != "")
+		return supervise(cmd, p, hasKeeper && p.Contained())
 	}
-	if _, err := prepare(context.Background(), cmd, s, hooks); err != nil {
+	if _, err := prepare(context.Background(), cmd, p, nil); err != nil {
 		return status, err
 	}
 	return status, replace(cmd)
 }
 
-func supervise(cmd *exec.Cmd, s plan.Settings, hooks Hooks, withKeeper bool) (status syscall.WaitStatus, err error) {
-	hooks.hold = &hold{forKeeper: withKeeper}
-	hooks.hold.begin()
-	defer hooks.hold.release()
-	r, err := prepare(context.Background(), cmd, s, hooks)
+func supervise(cmd *exec.Cmd, p plan.Plan, withKeeper bool) (status syscall.WaitStatus, err error) {
+	h := &hold{forKeeper: withKeeper}
+	h.begin()
+	defer h.release()
+	r, err := prepare(context.Background(), cmd, p, h)
 	if err != nil {
 		return status, err
 	}
-	hooks.hold.share()
+	h.share()
 	if withKeeper {
 		status, err = r.superviseWithKeeper()
 	} else {
@@ -55,7 +54,7 @@ func supervise(cmd *exec.Cmd, s plan.Settings, hooks Hooks, withKeeper bool) (st
 
 func (r *run) superviseWithKeeper() (syscall.WaitStatus, error) {
 	r.ended = nothingToDeliver
-	o := linux.Options{OnRefusal: r.watch, Timeout: r.settings.Timeout, Grace: r.grace()}
+	o := linux.Options{OnRefusal: r.watch, Timeout: r.plan.Timeout, Grace: r.grace()}
 	if r.endsSurvivors() {
 		o.OnSurvivors = r.reportSurvivors
 	}
@@ -66,7 +65,7 @@ func (r *run) superviseWithKeeper() (syscall.WaitStatus, error) {
 	// This is a warning: the command's own result stands.
 	r.notify(strings.ReplaceAll(err.Error(), "\n", "; "))
 	if errors.Is(err, context.DeadlineExceeded) {
-		return status, timeoutError(r.settings.Timeout)
+		return status, timeoutError(r.plan.Timeout)
 	}
 	return status, nil
 }

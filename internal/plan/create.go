@@ -12,7 +12,7 @@ import (
 
 // Create makes the missing paths, private to owner, and returns the full policy
 // with the extra grants. The notices tell of optional paths that could not be made.
-func (p Plan) Create(owner *fspath.Owner, extra ...core.Grant) (policy core.Policy, notices []string, err error) {
+func Create(p Plan, owner *fspath.Owner, extra ...core.Grant) (policy core.Policy, notices []string, err error) {
 	for _, dir := range p.Directories {
 		if err := fspath.MakeDir(dir, owner); err != nil {
 			return core.Policy{}, nil, createError(dir, err)
@@ -21,7 +21,7 @@ func (p Plan) Create(owner *fspath.Owner, extra ...core.Grant) (policy core.Poli
 	p.writeFirstFiles(owner)
 	var created []core.Grant
 	var skipped []error
-	for _, r := range p.missing {
+	for _, r := range p.toCreate {
 		switch err := r.create(owner); {
 		case err == nil:
 			created = append(created, r.missingGrant())

@@ -8,6 +8,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/config"
 	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/gitdir"
@@ -17,7 +18,7 @@ import (
 // top level of its git checkout, or dir if there is none or that is too broad.
 //
 // A command can delete its checkout's .git. If that checkout lies in another,
-// the next run would get the outer one, so [Settings.Remember] leaves a mark that
+// the next run would get the outer one, so [Remember] leaves a mark that
 // stops the search. The notice says when it has.
 func DevRoot(dir string, e environ.Env) (root, notice string) {
 	start := fspath.Resolve(dir)
@@ -64,10 +65,11 @@ func innerRootMark(e environ.Env, root string) string {
 	return filepath.Join(devMarks(e), fmt.Sprintf("root-%x", sum[:16]))
 }
 
-// Remember records what later runs must know of a run in the resolved root. A
-// home that cannot be written does not stop the run.
-func (s Settings) Remember(e environ.Env, root string, owner *fspath.Owner) {
-	opensEveryCache := s.Profile == Dev || slices.Contains(s.Presets, "cache")
+// Remember records what later runs must know of this one. A home
+// that cannot be written does not stop the run.
+func Remember(p Plan, owner *fspath.Owner) {
+	e, root := p.Env, p.Root
+	opensEveryCache := p.Profile == config.ProfileDev || slices.Contains(p.Presets, "cache")
 	if !opensEveryCache {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/config"
 	"github.com/contain/contain/internal/fspath"
 )
 
@@ -27,7 +28,7 @@ func (p *planner) grant() error {
 // other runs may write, where they could have planted a symlink.
 func (p *planner) admit(requests, directories []request, elsewhere func() []string) (err error) {
 	if len(requests) > core.MaxGrants {
-		_, err := core.NewPolicy(p.settings.Root, make([]core.Grant, len(requests))...) // for its error
+		_, err := core.NewPolicy(p.ContainmentRoot, make([]core.Grant, len(requests))...) // for its error
 		return err
 	}
 	links := linkCheck{planner: p, requests: requests, elsewhere: elsewhere}
@@ -37,12 +38,13 @@ func (p *planner) admit(requests, directories []request, elsewhere func() []stri
 	if requests, err = p.keep(requests, links.checkGrant); err != nil {
 		return err
 	}
+	p.asked = requests
 	if err := p.build(requests); err != nil {
 		return err
 	}
 	for _, r := range directories {
 		if err := links.checkDirectory(r); err != nil {
-			return p.settings.Config.blame(r.key, err)
+			return p.source.Blame(r.key, err)
 		}
 		p.Directories = append(p.Directories, r.route.Path)
 	}
@@ -59,7 +61,7 @@ func (p *planner) keep(requests []request, check func(request) error) (kept []re
 		case r.optional:
 			p.notice("running without a grant: %v", err)
 		default:
-			return nil, p.settings.Config.blame(r.key, err)
+			return nil, p.source.Blame(r.key, err)
 		}
 	}
 	return kept, nil
@@ -68,7 +70,7 @@ func (p *planner) keep(requests []request, check func(request) error) (kept []re
 func (p *planner) checkNotHome(r request) error {
 	if filepath.IsAbs(r.route.Path) && fspath.Within(r.route.Path, p.home) {
 		return fmt.Errorf("%w: %q would open the home directory (HOME is %q); grant a directory beneath it",
-			core.ErrGrantTooBroad, r.route.Path, p.env.Home)
+			core.ErrGrantTooBroad, r.route.Path, p.Env.Home)
 	}
 	return nil
 }
@@ -92,21 +94,21 @@ func (p *planner) build(requests []request) (err error) {
 	return err
 }
 
-// newPolicy grants the requests that exist, and leaves in p.missing those to create.
+// newPolicy grants the requests that exist, and leaves in p.toCreate those to create.
 func (p *planner) newPolicy(requests []request) (core.Policy, error) {
 	var existing []core.Grant
-	p.missing = nil
+	p.toCreate = nil
 	for _, r := range requests {
 		if r.IfMissing == catalog.Refuse || !fspath.IsMissing(r.route.Path) {
 			existing = append(existing, r.grant())
 			continue
 		}
-		isListed := slices.ContainsFunc(p.missing, func(m request) bool { return m.route.Path == r.route.Path })
+		isListed := slices.ContainsFunc(p.toCreate, func(m request) bool { return m.route.Path == r.route.Path })
 		if r.IfMissing != catalog.Skip && !isListed {
-			p.missing = append(p.missing, r)
+			p.toCreate = append(p.toCreate, r)
 		}
 	}
-	return core.NewPolicy(p.settings.Root, existing...)
+	return core.NewPolicy(p.ContainmentRoot, existing...)
 }
 
 // withoutRedundant drops each optional request that lies beneath another request.
@@ -117,4 +119,22 @@ func withoutRedundant(requests []request) []request {
 			return holds && (outer.IfMissing != catalog.Skip || !fspath.IsMissing(outer.route.Path))
 		})
 	})
+}
+
+// listGrants fills in Missing and Grants.
+func (p *planner) listGrants() {
+	for _, r := range p.toCreate {
+		p.Missing = append(p.Missing, r.missingGrant())
+	}
+	if p.Scratch == config.ScratchOutside {
+		p.Missing = append(p.Missing, ScratchGrant(p.TempDir))
+	}
+	existing := p.Policy.Grants()
+	for i, g := range slices.Concat(existing, p.Missing) {
+		grant := Grant{Grant: g, Missing: i >= len(existing)}
+		if j := slices.IndexFunc(p.asked, func(r request) bool { return r.route.Path == g.Path && r.origin == g.Origin }); j >= 0 {
+			grant.From = p.asked[j].from
+		}
+		p.Grants = append(p.Grants, grant)
+	}
 }

@@ -11,49 +11,62 @@ import (
 	"github.com/contain/contain/internal/fspath"
 )
 
-// ErrProviderIncapable means that a provider, or the mode that it was asked to
-// run in, cannot be contained.
-var ErrProviderIncapable = errors.New("provider does not support containment")
-
-// A modeError refuses one mode of a provider whose other modes can be contained.
-type modeError string
-
-func (e modeError) Error() string { return string(e) }
-func (modeError) Unwrap() error   { return ErrProviderIncapable }
-
 // inspect lets every built-in binding look at the command line.
-func (p *planner) inspect(args []string) error {
-	if len(args) > 0 {
-		p.checkProviderName(filepath.Base(args[0]))
-	}
+func (p *planner) inspect() {
+	p.checkProviderName()
 	call := catalog.Call{
-		Site: p.site, Args: args, Provider: p.settings.Provider.Name,
+		Site: p.site(), Args: p.Args, Provider: p.Binding.Name,
 		OS: runtime.GOOS, Writable: p.Covers, SocketsIsolated: p.IsolateSockets.On(),
 	}
+	var insertions []catalog.Insertion
 	for _, binding := range catalog.Bindings {
 		verdict := binding.Inspect(call)
 		if verdict.Refusal != "" {
-			return modeError(verdict.Refusal)
+			p.refusedMode = modeError(verdict.Refusal)
+			return
 		}
-		hasBuiltinPaths := binding.Name == call.Provider && p.settings.Provider.Write == nil
+		hasBuiltinPaths := binding.Name == call.Provider && p.Binding.WritePaths == nil
 		if hasBuiltinPaths && p.Namespaces.On() {
 			p.firstFiles = binding.Files
 		}
-		p.Insertions = append(p.Insertions, verdict.Insert...)
-		p.Variables = append(p.Variables, verdict.Variables...)
+		insertions = append(insertions, verdict.Insert...)
+		p.setVariables(verdict.Variables)
 		p.Notices = append(p.Notices, verdict.Notices...)
 		if verdict.Offer != nil {
 			p.Offer = verdict.Offer
 		}
 	}
-	return nil
+	p.insert(insertions)
+}
+
+func (p *planner) setVariables(variables []catalog.Variable) {
+	for _, v := range variables {
+		p.Additions = append(p.Additions, Addition{Variable: v.Name + "=" + v.Value, Reason: v.Reason})
+	}
+}
+
+// insert adds the bindings' arguments, which Additions lists before the variables.
+func (p *planner) insert(insertions []catalog.Insertion) {
+	var args []string
+	var added []Addition
+	for i := 0; i <= len(p.Args); i++ {
+		for _, insertion := range insertions {
+			if insertion.Before == i {
+				args, added = append(args, insertion.Arg), append(added, Addition{Argument: insertion.Arg, Reason: insertion.Reason})
+			}
+		}
+		if i < len(p.Args) {
+			args = append(args, p.Args[i])
+		}
+	}
+	p.Args, p.Additions = args, append(added, p.Additions...)
 }
 
 // writeFirstFiles writes those that are missing. Where it cannot, the provider could
 // not either, and it is for the provider to say whether that matters.
 func (p Plan) writeFirstFiles(owner *fspath.Owner) {
 	for _, file := range p.firstFiles {
-		dir, name := filepath.Split(file.At.In(p.site.Env))
+		dir, name := filepath.Split(file.At.In(p.Env))
 		path := filepath.Join(fspath.Resolve(dir), name)
 		_, err := os.Lstat(path)
 		// If the command can write there, it may have planted a link, and it needs no help.
@@ -66,35 +79,13 @@ func (p Plan) writeFirstFiles(owner *fspath.Owner) {
 	}
 }
 
-// checkProviderName warns of a binding that grants nothing because its name is
-// not the built-in one that was probably meant.
-func (p *planner) checkProviderName(command string) {
-	provider := p.settings.Provider
-	_, isBuiltin := catalog.BindingFor(provider.Name)
-	declaresPaths := provider.Write != nil || provider.Create != nil
-	if isBuiltin || declaresPaths || provider.Name == command {
+// checkProviderName warns of a binding that grants nothing, for a command that has a built-in one.
+func (p *planner) checkProviderName() {
+	_, isBuiltin := catalog.BindingFor(p.Binding.Name)
+	if isBuiltin || p.Binding.WritePaths != nil || p.Binding.CreatePaths != nil || len(p.Args) == 0 {
 		return
 	}
-	for _, b := range catalog.Bindings {
-		if b.Name == command || isTypoOf(provider.Name, b.Name) {
-			p.notice("no built-in binding is named %q, so the provider's state is not writable; did you mean %q?", provider.Name, b.Name)
-			return
-		}
+	if b, known := catalog.BindingFor(filepath.Base(p.Args[0])); known {
+		p.notice("no built-in binding is named %q, so the provider's state is not writable; did you mean %q?", p.Binding.Name, b.Name)
 	}
-}
-
-// Arguments returns args with the bindings' insertions.
-func (p Plan) Arguments(args []string) []string {
-	var all []string
-	for i := 0; i <= len(args); i++ {
-		for _, insertion := range p.Insertions {
-			if insertion.Before == i {
-				all = append(all, insertion.Arg)
-			}
-		}
-		if i < len(args) {
-			all = append(all, args[i])
-		}
-	}
-	return all
 }

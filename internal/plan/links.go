@@ -47,7 +47,7 @@ func (c *linkCheck) planted(route fspath.Route) (link, place string) {
 	if len(route.Links) == 0 {
 		return "", ""
 	}
-	if link := route.LinkIn(c.root); link != "" && !fspath.Within(c.root, route.Path) {
+	if link := route.LinkIn(c.Root); link != "" && !fspath.Within(c.Root, route.Path) {
 		return link, "the checkout"
 	}
 	if c.writable == nil {
@@ -72,21 +72,21 @@ func (c *linkCheck) planted(route fspath.Route) (link, place string) {
 // variables unset, and what an earlier run of the dev profile could.
 func (p *planner) grantedElsewhere() (dirs []string) {
 	for _, b := range catalog.Bindings {
-		moved, _ := b.Paths(p.env)
-		usual, _ := b.Paths(environ.Env{Home: p.env.Home})
+		moved, _ := b.Paths(p.Env)
+		usual, _ := b.Paths(environ.Env{Home: p.Env.Home})
 		for _, path := range append(moved, usual...) {
 			dirs = append(dirs, fspath.Resolve(path))
 		}
 	}
-	for _, path := range p.settings.Config.ProviderPaths {
-		dirs = append(dirs, fspath.Resolve(p.env.Expand(path)))
+	for _, path := range p.source.ProviderPaths {
+		dirs = append(dirs, fspath.Resolve(p.Env.Expand(path)))
 	}
-	if !hasUsedDev(p.env) {
+	if !hasUsedDev(p.Env) {
 		return dirs
 	}
 	for _, preset := range catalog.Presets {
 		for _, store := range preset.Stores {
-			if path := store.At.In(p.env); preset.InDev && path != "" {
+			if path := store.At.In(p.Env); preset.InDev && path != "" {
 				dirs = append(dirs, fspath.Resolve(path))
 			}
 		}

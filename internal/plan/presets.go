@@ -8,20 +8,21 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/config"
 	"github.com/contain/contain/internal/fspath"
 )
 
 // findPresets lists the presets that were asked for, and then those that the profile adds.
 func (p *planner) findPresets() error {
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(p.settings.Presets))) {
-		preset, err := catalog.PresetFor(name)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(p.Presets))) {
+		preset, err := catalog.PresetFor(string(name))
 		if err != nil {
-			return p.settings.Config.blame(p.settings.Config.keyOf(Presets, name), err)
+			return p.source.Blame(p.source.Keys[string(name)], err)
 		}
 		p.presets = append(p.presets, preset)
 	}
 	for _, preset := range catalog.Presets {
-		if p.settings.Profile == Dev && preset.InDev && !p.asksFor(preset) {
+		if p.Profile == config.ProfileDev && preset.InDev && !p.asksFor(preset) {
 			p.presets = append(p.presets, preset)
 		}
 	}
@@ -29,20 +30,20 @@ func (p *planner) findPresets() error {
 }
 
 func (p *planner) asksFor(preset catalog.Preset) bool {
-	return slices.Contains(p.settings.Presets, preset.Name)
+	return slices.Contains(p.Presets, catalog.PresetName(preset.Name))
 }
 
 func (p *planner) presetRequests() (requests []request, err error) {
 	if len(p.presets) == 0 {
 		return nil, nil
 	}
-	offLimits := catalog.OffLimits(p.env)
+	offLimits := catalog.OffLimits(p.Env)
 	follower := fspath.Follower{} // dev has some fifty stores, nearly all in the home
 	for _, preset := range p.presets {
-		optional, key := !p.asksFor(preset), p.settings.Config.keyOf(Presets, preset.Name)
-		needs, err := preset.Needs(p.site)
+		optional, key := !p.asksFor(preset), p.source.Keys[preset.Name]
+		needs, err := preset.Needs(p.site())
 		if err != nil && !optional {
-			return nil, p.settings.Config.blame(key, err)
+			return nil, p.source.Blame(key, err)
 		}
 		if err != nil {
 			p.notice("running without a preset: %v", err)
@@ -50,7 +51,7 @@ func (p *planner) presetRequests() (requests []request, err error) {
 		}
 		var own []request
 		for _, need := range needs {
-			own = append(own, request{Need: need, origin: core.OriginPreset, key: key, route: follower.Follow(need.Path), optional: optional})
+			own = append(own, request{Need: need, origin: core.OriginPreset, from: preset.Name, key: key, route: follower.Follow(need.Path), optional: optional})
 		}
 		if optional {
 			own = p.worthGranting(preset, own)
@@ -69,9 +70,9 @@ func (p *planner) presetRequests() (requests []request, err error) {
 // worthGranting drops what a profile has no business creating: anything in the
 // checkout, anything in a home that is not known, and anything for a tool that is not installed.
 func (p *planner) worthGranting(preset catalog.Preset, requests []request) []request {
-	isInstalled := sync.OnceValue(func() bool { return preset.Installed(p.env) }) // it searches PATH
+	isInstalled := sync.OnceValue(func() bool { return preset.Installed(p.Env) }) // it searches PATH
 	return slices.DeleteFunc(requests, func(r request) bool {
-		if fspath.Within(p.root, r.route.Path) || !filepath.IsAbs(r.route.Path) {
+		if fspath.Within(p.Root, r.route.Path) || !filepath.IsAbs(r.route.Path) {
 			return true
 		}
 		wouldCreate := r.IfMissing == catalog.CreateDir || r.IfMissing == catalog.CreateFile

@@ -16,6 +16,7 @@ import (
 type request struct {
 	catalog.Need
 	origin core.Origin
+	from   string       // the binding or preset
 	key    string       // of the config, if it comes from there
 	route  fspath.Route // where Path leads
 
@@ -46,13 +47,13 @@ func (r request) missingGrant() core.Grant {
 
 // callerRequests are the paths that the flags and the config's projects name.
 func (p *planner) callerRequests() (requests []request) {
-	for _, path := range p.settings.Write {
+	for _, path := range p.ContainmentWritePaths {
 		r := newRequest(catalog.Need{Path: path, Reason: "named by the caller"}, core.OriginFlag, "")
 		r.named = true
 		requests = append(requests, r)
 	}
-	for _, entry := range p.settings.Config.Write {
-		need := catalog.Need{Path: p.env.Expand(entry.Path), Reason: entry.Reason}
+	for _, entry := range p.source.Write {
+		need := catalog.Need{Path: p.Env.Expand(entry.Path), Reason: entry.Reason}
 		requests = append(requests, newRequest(need, core.OriginConfig, entry.Key))
 	}
 	return requests
@@ -60,12 +61,14 @@ func (p *planner) callerRequests() (requests []request) {
 
 // providerRequests returns the binding's grants, and the directories that must only exist.
 func (p *planner) providerRequests() (grants, directories []request, err error) {
-	provider, config := p.settings.Provider, p.settings.Config
+	provider := p.Binding
 	directory := func(path, reason, key string) request {
-		return newRequest(catalog.Need{Path: p.env.Expand(path), IfMissing: catalog.CreateDir, Reason: reason}, core.OriginBinding, key)
+		r := newRequest(catalog.Need{Path: p.Env.Expand(path), IfMissing: catalog.CreateDir, Reason: reason}, core.OriginBinding, key)
+		r.from = provider.Name
+		return r
 	}
-	if builtin, known := catalog.BindingFor(provider.Name); known && provider.Write == nil {
-		write, create := builtin.Paths(p.env)
+	if builtin, known := catalog.BindingFor(provider.Name); known && provider.WritePaths == nil {
+		write, create := builtin.Paths(p.Env)
 		for _, path := range write {
 			grants = append(grants, directory(path, provider.Name+"'s own state ("+builtin.Evidence()+")", ""))
 		}
@@ -73,15 +76,15 @@ func (p *planner) providerRequests() (grants, directories []request, err error) 
 			directories = append(directories, directory(path, "", ""))
 		}
 	}
-	for _, path := range provider.Write {
-		r := directory(path, "declared for "+cmp.Or(provider.Name, "the provider"), config.keyOf(ProviderWrite, path))
+	for _, path := range provider.WritePaths {
+		r := directory(path, "declared for "+cmp.Or(provider.Name, "the provider"), p.source.Keys[path])
 		if err := checkMeantAsDirectory(r.Path); err != nil {
-			return nil, nil, config.blame(r.key, err)
+			return nil, nil, p.source.Blame(r.key, err)
 		}
 		grants = append(grants, r)
 	}
-	for _, path := range provider.Create {
-		directories = append(directories, directory(path, "", config.keyOf(ProviderCreate, path)))
+	for _, path := range provider.CreatePaths {
+		directories = append(directories, directory(path, "", p.source.Keys[path]))
 	}
 	return grants, directories, nil
 }

@@ -7,10 +7,11 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/config"
 	"github.com/contain/contain/internal/fspath"
 )
 
-// restrict settles the choices, and adds the policy's restrictions.
+// restrict adds the policy's restrictions.
 func (p *planner) restrict() error {
 	protected, err := p.protections()
 	if err != nil {
@@ -18,11 +19,12 @@ func (p *planner) restrict() error {
 	}
 	privateTemp := p.privateTemp()
 	optional, variables := p.presetProtections()
-	if p.Choices, err = p.settings.choose(len(protected)+len(optional) > 0 || privateTemp == core.ModeRequire); err != nil {
-		return err
+	if wantsMounts := len(protected)+len(optional) > 0 || privateTemp == core.ModeRequire; wantsMounts && p.Asked.Namespaces == "" {
+		p.Namespaces = core.ModeAuto
 	}
 	if canProtect := p.Namespaces.On() || runtime.GOOS != "linux"; canProtect {
-		protected, p.Variables = append(protected, p.withinLimit(optional)...), variables
+		protected = append(protected, p.withinLimit(optional)...)
+		p.setVariables(variables)
 	}
 	r := core.Restrictions{
 		Namespaces:     p.Namespaces,
@@ -32,7 +34,7 @@ func (p *planner) restrict() error {
 		IsolateSockets: p.IsolateSockets,
 	}
 	if privateTemp.On() {
-		r.PrivateTempHidden = catalog.HiddenSockets(p.env)
+		r.PrivateTempHidden = catalog.HiddenSockets(p.Env)
 	}
 	if r.Sockets, err = p.sockets(); err != nil {
 		return err
@@ -44,7 +46,7 @@ func (p *planner) restrict() error {
 func (p *planner) presetProtections() (protected []core.Protection, variables []catalog.Variable) {
 	for _, preset := range p.presets {
 		if preset.Protects != nil {
-			paths, more := preset.Protects(p.site)
+			paths, more := preset.Protects(p.site())
 			protected, variables = append(protected, paths...), append(variables, more...)
 		}
 	}
@@ -78,13 +80,13 @@ func (p *planner) privateTemp() core.Mode {
 
 // protections returns the paths that the user wants read-only.
 func (p *planner) protections() (protected []core.Protection, err error) {
-	var wanted []ConfigPath
-	for _, path := range p.settings.Protect {
-		wanted = append(wanted, ConfigPath{Path: path, Reason: "named by the caller"})
+	var wanted []config.Entry
+	for _, path := range p.Protect {
+		wanted = append(wanted, config.Entry{Path: path, Reason: "named by the caller"})
 	}
-	for _, entry := range p.settings.Config.Protect {
+	for _, entry := range p.source.Protect {
 		// One line of the config serves many checkouts, and not each has the path.
-		entry.Path = fspath.Join(p.root, p.env.Expand(entry.Path))
+		entry.Path = fspath.Join(p.Root, p.Env.Expand(entry.Path))
 		if fspath.IsMissing(entry.Path) {
 			p.notice("%q does not exist, so it is not protected, and the command can create it (config key %s)", entry.Path, entry.Key)
 			continue
@@ -94,7 +96,7 @@ func (p *planner) protections() (protected []core.Protection, err error) {
 	for _, entry := range wanted {
 		route := fspath.Follow(entry.Path)
 		if i := slices.IndexFunc(route.Links, p.Covers); i >= 0 {
-			return nil, p.settings.Config.blame(entry.Key, fmt.Errorf("%w: the protected path %q leads through the symlink %q, "+
+			return nil, p.source.Blame(entry.Key, fmt.Errorf("%w: the protected path %q leads through the symlink %q, "+
 				"which the command could replace; name %q instead", core.ErrRestrictionInvalid, entry.Path, route.Links[i], route.Path))
 		}
 		protected = append(protected, core.Protection{Path: entry.Path, Reason: entry.Reason})
@@ -105,16 +107,16 @@ func (p *planner) protections() (protected []core.Protection, err error) {
 // sockets returns the outside sockets that stay reachable.
 func (p *planner) sockets() ([]string, error) {
 	if !p.IsolateSockets.On() {
-		if len(p.settings.Sockets) > 0 {
+		if len(p.Sockets) > 0 {
 			p.notice("naming a socket has no effect, since every socket can be reached; add --isolate sockets")
 		}
 		return nil, nil
 	}
-	sockets := slices.Clone(p.settings.Sockets)
-	for _, entry := range p.settings.Config.Sockets {
-		route := fspath.Follow(p.env.Expand(entry.Path))
+	sockets := slices.Clone(p.Sockets)
+	for _, entry := range p.source.Sockets {
+		route := fspath.Follow(p.Env.Expand(entry.Path))
 		if i := slices.IndexFunc(route.Links, p.Covers); i >= 0 {
-			return nil, p.settings.Config.blame(entry.Key, linkError(route.Links[i], "a writable place", route.Path))
+			return nil, p.source.Blame(entry.Key, linkError(route.Links[i], "a writable place", route.Path))
 		}
 		if !fspath.IsMissing(route.Path) { // its server may not be running today
 			sockets = append(sockets, route.Path)

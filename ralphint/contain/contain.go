@@ -52,18 +52,18 @@ func (p Policy) Wrap(name string, args []string) (string, []string, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	if err := launch.Unsupported(); err != nil {
+	if err := plan.Unsupported(); err != nil {
 		return "", nil, err
 	}
-	policy, _, err := planned.Create(nil)
+	policy, _, err := plan.Create(planned, nil)
 	if err != nil {
 		return "", nil, err
 	}
-	return launch.Backend().Wrap(policy, name, args)
+	return plan.Backend().Wrap(policy, name, args)
 }
 
 // Available reports whether this machine can contain a command.
-func Available() bool { return launch.Available() }
+func Available() bool { return plan.Available() }
 
 // MaybeRunHelper must be the first call in main, given os.Args. If it reports
 // handled, this process was started by [Policy.Wrap] and failed to become the

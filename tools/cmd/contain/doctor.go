@@ -16,16 +16,16 @@ func defineDoctor(flags *pflag.FlagSet) func([]string) error {
 		if len(args) > 0 {
 			return fmt.Errorf("doctor takes no command, but got %q; name a checkout with --root, or a binding with --provider", args[0])
 		}
-		o, err := policy.options(nil)
-		report := doctor.Report{Version: 1, Root: policy.root}
+		p, err := policy.plan(nil)
+		report := doctor.Report{Version: 1, Root: policy.selection.Root, Contained: p.Contained()}
 		if err != nil {
 			report.Refusal = err.Error()
-		} else if report.Contained = o.ContainmentRoot != ""; report.Contained {
-			report.ExamineRoot(o, func(files int) { term.Say("looking for hard links: %d files so far", files) })
+		} else if p.Contained() {
+			report.ExamineRoot(p, func(files int) { term.Say("looking for hard links: %d files so far", files) })
 		} else {
-			report.Warnings = append(report.Warnings, offNotice(o))
+			report.Warnings = append(report.Warnings, offNotice(p.Options))
 		}
-		report.ExamineMachine(o.AcceptGaps)
+		report.ExamineMachine(p.AcceptGaps)
 		if *asJSON {
 			err = printJSON(report)
 		} else {

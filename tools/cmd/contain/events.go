@@ -7,26 +7,21 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/contain/contain/ralphint"
+	"github.com/contain/contain/internal/event"
+	"github.com/contain/contain/internal/plan"
 )
 
 // eventLog returns the sink for --events.
-func eventLog(path, root string, o ralphint.Options) (ralphint.EventSink, error) {
-	writable := []string{root}
-	if o.ContainmentRoot != "" {
-		plan, err := planWithoutCommand(o)
-		if err != nil {
-			return nil, err
-		}
-		for _, g := range plan.Policy.Grants() {
-			writable = append(writable, g.Path)
-		}
+func eventLog(path string, p plan.Plan) (event.Sink, error) {
+	writable := []string{p.Root}
+	for _, g := range p.Grants {
+		writable = append(writable, g.Path)
 	}
 	log, err := openLog(path, writable)
 	if err != nil {
 		return nil, fmt.Errorf("cannot append events to %q: %w; name another file", path, errors.Unwrap(err))
 	}
-	return ralphint.JSONLines(log), nil
+	return event.JSONLines(log), nil
 }
 
 // openLog keeps a log inside the outermost writable directory that it is named

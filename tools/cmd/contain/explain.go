@@ -7,23 +7,24 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/contain/contain/internal/advice"
+	"github.com/contain/contain/internal/config"
+	"github.com/contain/contain/internal/event"
 	"github.com/contain/contain/internal/launch"
 	"github.com/contain/contain/internal/term"
-	"github.com/contain/contain/ralphint"
 	"github.com/contain/contain/tools/internal/explain"
 )
 
 // watch turns --explain on, and returns the function that gives the last report.
-func watch(o *ralphint.Options) (finish func()) {
+func watch(o *config.Options) (finish func()) {
 	var (
-		tally    explain.Tally
+		tally    advice.Tally
 		mu       sync.Mutex
 		reported bool
 	)
 	o.OnRefusal = tally.Add
 	report := func(when string) {
 		r := tally.Take()
-		r.LatestFirst = true
 		if r.Total() == 0 && reported {
 			return
 		}
@@ -33,14 +34,10 @@ func watch(o *ralphint.Options) (finish func()) {
 		}
 		reported = true
 		term.Say("%s refused%s", term.Count(r.Total(), noun), when)
-		if cut := r.Print(os.Stderr, term.PaletteFor(os.Stderr)); cut && o.Events == nil {
+		if cut := explain.Print(os.Stderr, r, true, term.PaletteFor(os.Stderr)); cut && o.Events == nil {
 			notice("--events FILE records more of them")
 		}
-		if o.Events != nil {
-			if err := r.Record(*o); err != nil {
-				term.Say("cannot record the refusals: %v", err)
-			}
-		}
+		launch.Record(*o, event.WriteRefused, event.Refusals(r)...)
 	}
 
 	// A hung command may outlast an interrupt, and SIGKILL would lose the report.

@@ -32,19 +32,19 @@ func defineLearn(flags *pflag.FlagSet) func([]string) error {
 		if *rounds < 1 || *timeout <= 0 {
 			return errors.New("--rounds and --timeout must be above zero")
 		}
-		if base := filepath.Base(args[0]); policy.provider == "" && isLauncher(base) {
+		if base := filepath.Base(args[0]); policy.selection.Provider == "" && isLauncher(base) {
 			return fmt.Errorf("%q runs other programs, so a block of that name would widen them all; name this one with --provider NAME", base)
 		}
 		// Here --provider names the block to print, so it may be new.
-		name := cmp.Or(policy.provider, args[0])
-		policy.provider = ""
+		name := cmp.Or(policy.selection.Provider, args[0])
+		policy.selection.Provider = ""
 		o, err := policy.options([]string{name})
 		if err != nil {
 			return err
 		}
 		if o.ContainmentRoot == "" {
 			notice(offNotice(o) + "; learn contains the command all the same")
-			o.ContainmentRoot = policy.root
+			o.ContainmentRoot = policy.selection.Root
 		}
 		if *noBinding {
 			o.Binding = ralphint.Binding{Name: o.Binding.Name, WritePaths: []string{}}

@@ -96,7 +96,7 @@ func (c command) flags() (*pflag.FlagSet, func([]string) error) {
 
 func (c command) run(args []string) error {
 	flags, body := c.flags()
-	err := flags.ParseAll(args, func(f *pflag.Flag, value string) error {
+	err := flags.ParseAll(c.joinSwitches(flags, args), func(f *pflag.Flag, value string) error {
 		// An unset shell variable must not select the default.
 		if value == "" {
 			return fmt.Errorf("--%s is empty", f.Name)

@@ -102,7 +102,7 @@ func TestScripts(t *testing.T) {
 			if name != "namespaces" {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}
-			plan, err := planWithoutCommand(ralphint.Options{ContainmentRoot: t.TempDir(), Namespaces: core.ModeRequire})
+			plan, err := ralphint.NewPlan(&exec.Cmd{}, ralphint.Options{ContainmentRoot: t.TempDir(), Namespaces: core.ModeRequire})
 			if err != nil {
 				return false, err
 			}

@@ -1,12 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 
-	"github.com/contain/contain/ralphint"
+	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/plan"
 	"github.com/contain/contain/tools/internal/policyview"
 	"github.com/spf13/pflag"
 )
@@ -15,41 +16,31 @@ func definePolicy(flags *pflag.FlagSet) func([]string) error {
 	policy := addPolicyFlags(flags)
 	asJSON := flags.Bool("json", false, "print JSON")
 	return func(args []string) error {
-		o, err := policy.options(args)
-		if err != nil {
+		p, err := policy.plan(args)
+		if err = cmp.Or(err, plan.CheckMode(p)); err != nil {
 			return err
 		}
-		view := policyview.Unconfined(policy.root, o)
-		var refusal error
-		if o.ContainmentRoot != "" {
-			plan, err := ralphint.NewPlan(&exec.Cmd{Args: args}, o)
-			if err != nil {
-				return err
-			}
-			for _, text := range plan.Notices {
-				notice(text)
-			}
-			support, unavailable := plan.Probe()
-			view = policyview.Contained(plan, support, o)
-			_, refusal = ralphint.Admit(true, o.Binding, unavailable)
-		} else {
-			notice(offNotice(o))
+		for _, text := range p.Notices {
+			notice(text)
 		}
+		var support core.Support
+		var unavailable error
+		if p.Contained() {
+			support, unavailable = p.Probe()
+		} else {
+			notice(offNotice(p.Options))
+		}
+		view := policyview.New(p, support)
 		if *asJSON {
 			err = printJSON(view)
 		} else if view.Contained {
 			err = view.Print(os.Stdout)
 		}
-		if refusal != nil {
+		if refusal := p.Admit(unavailable); refusal != nil {
 			return fmt.Errorf("a run would be refused: %w", refusal)
 		}
 		return err
 	}
-}
-
-// planWithoutCommand gives a run's grants, whatever its binding thinks of its arguments.
-func planWithoutCommand(o ralphint.Options) (ralphint.Plan, error) {
-	return ralphint.NewPlan(&exec.Cmd{}, o)
 }
 
 func printJSON(v any) error {

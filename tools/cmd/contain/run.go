@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"syscall"
 	"time"
 
-	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/config"
+	"github.com/contain/contain/internal/event"
+	"github.com/contain/contain/internal/launch"
 	"github.com/contain/contain/internal/term"
-	"github.com/contain/contain/ralphint"
 	"github.com/spf13/pflag"
 )
 
@@ -21,45 +21,25 @@ const exitTimedOut = 124
 // runFlags are the flags of run and dev.
 type runFlags struct {
 	*policyFlags
-	set *pflag.FlagSet
-
-	explain        bool
-	events         string
-	timeout, grace time.Duration
-	endSurvivors   bool
-	checkpoint     modeSwitch
-
+	explain    *bool
+	events     string
 	isOwnShell bool // dev was given no command, and starts the user's shell
 }
 
 func addRunFlags(flags *pflag.FlagSet) *runFlags {
-	f := &runFlags{policyFlags: addPolicyFlags(flags), set: flags}
-	flags.BoolVar(&f.explain, "explain", false, "report each refused change, and what would allow it")
+	f := &runFlags{policyFlags: addPolicyFlags(flags), explain: new(bool)}
+	o := &f.given
+	addSwitch(flags, "explain", "report each refused change, and what would allow it", &f.explain, config.ParseSwitch)
 	flags.StringVar(&f.events, "events", "", "append events to `FILE` as JSON lines")
-	flags.DurationVar(&f.timeout, "timeout", 0, "end all the run's processes after this `DURATION`, such as 10m, and exit with 124")
-	flags.DurationVar(&f.grace, "grace", 0, "when ending processes, wait this `DURATION` between SIGTERM and SIGKILL (default 5s)")
-	flags.BoolVar(&f.endSurvivors, "end-survivors", false, "when the command exits, end what it left running; on in dev, unless =false")
-	flags.Var(&f.checkpoint, "checkpoint", "save the checkout first, for contain undo; =auto, as in dev, goes on if it cannot, and =off saves nothing")
-	flags.Lookup("checkpoint").NoOptDefVal = "true"
+	flags.DurationVar(&o.Timeout, "timeout", 0, "end all the run's processes after this `DURATION`, such as 10m, and exit with 124")
+	flags.Func("grace", "when ending processes, wait this `DURATION` between SIGTERM and SIGKILL (default 5s)", func(text string) error {
+		grace, err := time.ParseDuration(text)
+		o.Grace = cmp.Or(grace, time.Nanosecond) // as an option, zero means the default
+		return err
+	})
+	addSwitch(flags, "end-survivors", "when the command exits, end what it left running: on, as in dev, or off", &o.EndSurvivors, config.ParseSwitch)
+	addSwitch(flags, "checkpoint", "save the checkout first, for contain undo: on, off or auto, as in dev", &o.Checkpoint, config.ParseMode)
 	return f
-}
-
-// A modeSwitch is a switch that also takes =off, =auto and =require.
-type modeSwitch core.Mode
-
-func (m *modeSwitch) String() string { return string(*m) }
-func (m *modeSwitch) Type() string   { return "bool" } // so that the help shows no value after it
-
-func (m *modeSwitch) Set(value string) error {
-	switch value {
-	case "true":
-		*m = modeSwitch(core.ModeRequire)
-	case "false":
-		*m = modeSwitch(core.ModeOff)
-	default:
-		*m = modeSwitch(value) // the plan checks it
-	}
-	return nil
 }
 
 func defineRun(flags *pflag.FlagSet) func([]string) error { return addRunFlags(flags).run }
@@ -68,7 +48,7 @@ func defineDev(flags *pflag.FlagSet) func([]string) error {
 	f := addRunFlags(flags)
 	flags.Lookup("profile").Hidden = true
 	return func(args []string) error {
-		if f.profile = cmp.Or(f.profile, string(ralphint.ProfileDev)); f.profile != string(ralphint.ProfileDev) {
+		if f.given.Profile = cmp.Or(f.given.Profile, config.ProfileDev); f.given.Profile != config.ProfileDev {
 			return errors.New("contain dev always has the dev profile; use contain run --profile for another")
 		}
 		if len(args) == 0 {
@@ -76,25 +56,6 @@ func defineDev(flags *pflag.FlagSet) func([]string) error {
 		}
 		return f.run(args)
 	}
-}
-
-func (f *runFlags) options(args []string) (ralphint.Options, error) {
-	o, err := f.policyFlags.options(args)
-	if err != nil {
-		return ralphint.Options{}, err
-	}
-	o.Timeout, o.Grace = f.timeout, f.grace
-	if f.set.Changed("grace") && f.grace == 0 {
-		o.Grace = time.Nanosecond // to the library, zero means the default
-	}
-	if f.set.Changed("end-survivors") {
-		o.EndSurvivors = &f.endSurvivors
-	}
-	o.Checkpoint = cmp.Or(core.Mode(f.checkpoint), o.Checkpoint)
-	if term.InForeground(os.Stdin) && term.IsTerminal(os.Stderr) {
-		o.Ask = func(question string) bool { return term.Ask(context.Background(), question) }
-	}
-	return o, nil
 }
 
 func (f *runFlags) run(args []string) error {
@@ -106,50 +67,46 @@ func (f *runFlags) run(args []string) error {
 	if err != nil {
 		return err
 	}
+	if term.InForeground(os.Stdin) && term.IsTerminal(os.Stderr) {
+		o.Ask = func(question string) bool { return term.Ask(context.Background(), question) }
+	}
+	var log event.Sink // opened once the plan says what is writable
 	if f.events != "" {
-		if o.Events, err = eventLog(f.events, f.root, o); err != nil {
-			return err
-		}
-	}
-	contained := o.ContainmentRoot != ""
-	if !contained {
-		notice(offNotice(o))
-	}
-	if contained && f.isOwnShell && term.IsTerminal(os.Stdin) {
-		if err := greet(o); err != nil {
-			return err
-		}
+		o.Events = func(e event.Event) error { return log(e) }
 	}
 	report := func() {}
-	if contained && f.explain {
+	if o.ContainmentRoot != "" && *f.explain {
 		report = watch(&o)
 	}
-	status, err := ralphint.Supervise(cmd, o)
+	p, err := launch.Plan(cmd, o)
+	if err == nil && f.events != "" {
+		log, err = eventLog(f.events, p)
+	}
+	if err != nil {
+		return err
+	}
+	if !p.Contained() {
+		notice(offNotice(o))
+	} else if f.isOwnShell && term.IsTerminal(os.Stdin) { // it looks like the last shell
+		term.Say("starting a shell that can change only %s, its temp files and tools' caches; exit to leave it", term.Quote(p.Root))
+	}
+	status, err := launch.Supervise(cmd, p)
+	err = launch.Failed(p.Options, err)
 	timedOut := errors.Is(err, context.DeadlineExceeded)
 	if err != nil && !timedOut {
 		return err
 	}
 	report()
 	if timedOut {
-		term.Say("timed out after %v, so the run was ended", f.timeout)
+		term.Say("timed out after %v, so the run was ended", p.Timeout)
 		os.Exit(exitTimedOut)
 	}
 	// A shell's status is only that of the last thing typed.
-	if !f.explain && !f.isOwnShell && failed(status) && term.IsTerminal(os.Stderr) {
+	if !*f.explain && !f.isOwnShell && failed(status) && term.IsTerminal(os.Stderr) {
 		notice("the command failed; if a refused write may be why, run it again with --explain")
 	}
-	ralphint.Exit(status)
+	launch.Exit(status)
 	return nil
-}
-
-// greet tells a person that the shell which follows is contained, since it looks like the last.
-func greet(o ralphint.Options) error {
-	plan, err := planWithoutCommand(o)
-	if err == nil {
-		notice(fmt.Sprintf("starting a shell that can change only %s, its temp files and tools' caches; exit to leave it",
-			term.Quote(plan.Policy.Root())))
-	}
-	return err
 }
 
 // failed leaves out the two signals by which a person or a pipe ends a healthy run.

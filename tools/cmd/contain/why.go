@@ -8,7 +8,6 @@ import (
 	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/scratch"
-	"github.com/contain/contain/ralphint"
 	"github.com/contain/contain/tools/internal/why"
 	"github.com/spf13/pflag"
 )
@@ -26,7 +25,7 @@ func defineWhy(flags *pflag.FlagSet) func([]string) error {
 		if root := e.Get(scratch.RootVariable); root != "" && flags.NFlag() == 0 {
 			answer, err = why.InsideRun(path, root, e)
 		} else {
-			answer, err = whyForFlags(path, policy, e)
+			answer, err = whyForFlags(path, policy)
 		}
 		if err != nil {
 			return err
@@ -39,21 +38,17 @@ func defineWhy(flags *pflag.FlagSet) func([]string) error {
 	}
 }
 
-func whyForFlags(path string, policy *policyFlags, e environ.Env) (why.Answer, error) {
-	o, err := policy.options(nil)
+func whyForFlags(path string, policy *policyFlags) (why.Answer, error) {
+	p, err := policy.plan(nil)
 	if err != nil {
 		return why.Answer{}, err
 	}
-	if o.ContainmentRoot == "" {
-		return why.Answer{Path: path, Allowed: true, Reason: offNotice(o)}, nil
+	if !p.Contained() {
+		return why.Answer{Path: path, Allowed: true, Reason: offNotice(p.Options)}, nil
 	}
-	plan, err := planWithoutCommand(o)
-	if err != nil {
-		return why.Answer{}, err
-	}
-	support, unavailable := plan.Probe()
-	if _, err := ralphint.Admit(true, o.Binding, unavailable); err != nil {
+	support, unavailable := p.Probe()
+	if err := p.Admit(unavailable); err != nil {
 		return why.Answer{}, fmt.Errorf("a run would be refused: %w", err)
 	}
-	return why.ForPlan(path, plan, support, e), nil
+	return why.ForPlan(path, p, support), nil
 }

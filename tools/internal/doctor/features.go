@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/contain/contain/core"
-	"github.com/contain/contain/internal/launch"
+	"github.com/contain/contain/internal/plan"
 )
 
 // A Feature is a restriction that some machines cannot give.
@@ -32,7 +32,7 @@ func (r *Report) examineFeatures(root string) error {
 		return err
 	}
 	// A probe that fails still says what it has learned, and the trials report the failure.
-	support, _ := launch.Backend().Probe(p)
+	support, _ := plan.Backend().Probe(p)
 	for _, name := range everything.Features() {
 		skipped := slices.IndexFunc(support.Skipped, func(s core.Skip) bool { return s.Feature == name })
 		if skipped >= 0 {

@@ -2,11 +2,9 @@ package doctor
 
 import (
 	"fmt"
-	"os/exec"
 	"slices"
 
 	"github.com/contain/contain/internal/catalog"
-	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/ralphint"
 )
@@ -16,22 +14,17 @@ const (
 	socketName    = 30  // room for a program's own directory and socket
 )
 
-// ExamineRoot checks the run that o describes, and changes nothing.
-func (r *Report) ExamineRoot(o ralphint.Options, progress func(files int)) {
-	plan, err := ralphint.NewPlan(&exec.Cmd{}, o)
-	if err != nil {
-		r.Refusal = err.Error()
-		return
-	}
+// ExamineRoot checks a planned run, and changes nothing.
+func (r *Report) ExamineRoot(plan ralphint.Plan, progress func(files int)) {
 	r.Root, r.Warnings = plan.Policy.Root(), append(r.Warnings, plan.Notices...)
-	if o.Profile == ralphint.ProfileDev {
+	if plan.Profile == ralphint.ProfileDev {
 		r.command = "contain dev"
 	}
 	var unavailable error
 	r.run, unavailable = plan.Probe()
 	r.namespaces, r.GuardCause = plan.Policy.Restrictions().Namespaces.On(), r.run.GuardCause
-	r.Daemons = findDaemons(catalog.Bindings, environ.Own(), plan.Policy, r.run.Enforced)
-	if _, err := ralphint.Admit(true, o.Binding, unavailable); err != nil {
+	r.Daemons = findDaemons(catalog.Bindings, plan.Env, plan.Policy, r.run.Enforced)
+	if err := plan.Admit(unavailable); err != nil {
 		r.Refusal = err.Error()
 	}
 	scratch := plan.TempDir

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"maps"
+	"os/exec"
 	"slices"
 	"testing"
 
@@ -17,9 +18,13 @@ func TestAnAwkwardFileSystemGetsAWarning(t *testing.T) {
 	}
 	table, warning := maps.Clone(awkward), awkward[unix.V9FS_MAGIC]
 	t.Cleanup(func() { awkward = table })
+	plan, err := ralphint.NewPlan(&exec.Cmd{}, ralphint.Options{ContainmentRoot: root})
+	if err != nil {
+		t.Fatal(err)
+	}
 	warned := func() bool {
 		var r Report
-		r.ExamineRoot(ralphint.Options{ContainmentRoot: root}, func(int) {})
+		r.ExamineRoot(plan, func(int) {})
 		return slices.Contains(r.Warnings, warning)
 	}
 	// Mounting 9p takes a server, so the root's own file system stands in for it.

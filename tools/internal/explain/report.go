@@ -1,3 +1,4 @@
+// Package explain reports a run's refusals with their fixes.
 package explain
 
 import (
@@ -10,7 +11,6 @@ import (
 	"github.com/contain/contain/internal/advice"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
-	"github.com/contain/contain/ralphint"
 )
 
 // A screenful or two; events carry every group.
@@ -21,15 +21,18 @@ const (
 
 // A section is the groups that share one fix.
 type section struct {
-	fix  ralphint.Fix
-	rows []Group
+	fix  advice.Fix
+	rows []advice.Group
 	last int // of its latest refusal
 }
 
 // Print lists the groups, each set of them followed by the fix that they share.
 // It reports whether it left any out.
-func (r Report) Print(w io.Writer, colour term.Palette) (cut bool) {
-	var harmless, others []Group
+//
+// latestFirst leads with the likely cause of a failure: a program usually stops at
+// the refusal that it cannot do without.
+func Print(w io.Writer, r advice.Summary, latestFirst bool, colour term.Palette) (cut bool) {
+	var harmless, others []advice.Group
 	for _, g := range r.Groups {
 		if g.Fix.Harmless {
 			harmless = append(harmless, g)
@@ -38,7 +41,7 @@ func (r Report) Print(w io.Writer, colour term.Palette) (cut bool) {
 		}
 	}
 	all := sections(shareGrants(others))
-	if r.LatestFirst {
+	if latestFirst {
 		slices.SortStableFunc(all, func(a, b section) int { return cmp.Compare(b.last, a.last) })
 	}
 	var out strings.Builder
@@ -48,7 +51,7 @@ func (r Report) Print(w io.Writer, colour term.Palette) (cut bool) {
 		if i >= maxFixes {
 			shown = 0
 		}
-		hidden += Report{Groups: s.rows[shown:]}.Total()
+		hidden += advice.Summary{Groups: s.rows[shown:]}.Total()
 		printSection(&out, s.rows[:shown], describe(s.fix, colour))
 	}
 	if hidden > 0 {
@@ -59,19 +62,19 @@ func (r Report) Print(w io.Writer, colour term.Palette) (cut bool) {
 	return hidden > 0
 }
 
-func sections(groups []Group) (all []section) {
-	index := map[ralphint.Fix]int{}
+func sections(groups []advice.Group) (all []section) {
+	index := map[advice.Fix]int{}
 	for _, g := range groups {
 		if _, known := index[g.Fix]; !known {
 			index[g.Fix], all = len(all), append(all, section{fix: g.Fix})
 		}
 		s := &all[index[g.Fix]]
-		s.rows, s.last = append(s.rows, g), max(s.last, g.last)
+		s.rows, s.last = append(s.rows, g), max(s.last, g.Last)
 	}
 	return all
 }
 
-func printSection(out *strings.Builder, rows []Group, fix string) {
+func printSection(out *strings.Builder, rows []advice.Group, fix string) {
 	for _, g := range rows {
 		path := "(unknown path)"
 		if g.Path != "" {
@@ -84,7 +87,7 @@ func printSection(out *strings.Builder, rows []Group, fix string) {
 	}
 }
 
-func printHarmless(out *strings.Builder, groups []Group) {
+func printHarmless(out *strings.Builder, groups []advice.Group) {
 	const maxPrograms = 5
 	var programs []string
 	for _, g := range groups {
@@ -94,15 +97,15 @@ func printHarmless(out *strings.Builder, groups []Group) {
 	}
 	if len(groups) > 0 {
 		fmt.Fprintf(out, "  harmless: %d that these programs are known to work without: %s\n",
-			Report{Groups: groups}.Total(), strings.Join(programs, ", "))
+			advice.Summary{Groups: groups}.Total(), strings.Join(programs, ", "))
 	}
 }
 
 // shareGrants gives each group the widest proposed grant that covers its own,
 // so that a recursive change gets one fix. A fix with a note stays as it is.
-func shareGrants(groups []Group) []Group {
-	isPlainGrant := func(fix ralphint.Fix) bool { return fix.Grant != "" && fix.Note == "" }
-	proposed := map[string]ralphint.Fix{}
+func shareGrants(groups []advice.Group) []advice.Group {
+	isPlainGrant := func(fix advice.Fix) bool { return fix.Grant != "" && fix.Note == "" }
+	proposed := map[string]advice.Fix{}
 	for _, g := range groups {
 		if isPlainGrant(g.Fix) {
 			proposed[g.Fix.Grant] = g.Fix
@@ -122,9 +125,9 @@ func shareGrants(groups []Group) []Group {
 	return groups
 }
 
-func describe(fix ralphint.Fix, colour term.Palette) string {
+func describe(fix advice.Fix, colour term.Palette) string {
 	text := colour.Warn("no grant can help")
-	if flag := (advice.Fix{Preset: string(fix.Preset), Grant: fix.Grant, Root: fix.Root}).Flag(); flag != "" {
+	if flag := fix.Flag(); flag != "" {
 		text = "to allow: " + colour.Good(flag)
 	}
 	if fix.Note != "" {

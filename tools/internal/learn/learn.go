@@ -77,7 +77,7 @@ func Run(ctx context.Context, job Job) (string, error) {
 	}
 	s.tidy(found)
 	if ctx.Err() == nil {
-		s.listRefused(last.Report)
+		s.listRefused(last.Summary)
 	}
 	if err != nil {
 		return "", err

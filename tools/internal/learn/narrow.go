@@ -72,7 +72,7 @@ func (s *session) proofFor(dir string) func(outcome) bool {
 	}
 	now := takeSnapshot(dir)
 	return func(out outcome) bool {
-		proven := before.hidesNothing(now, out.Report)
+		proven := before.hidesNothing(now, out.Summary)
 		if !proven {
 			term.Say("keeping %s: the trial may have passed only on what earlier rounds wrote there", s.show(dir))
 		}

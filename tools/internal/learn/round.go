@@ -9,14 +9,14 @@ import (
 	"time"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/advice"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
-	"github.com/contain/contain/tools/internal/explain"
 )
 
 // An outcome is how one run went.
 type outcome struct {
-	explain.Report
+	advice.Summary
 	leads leads
 	ok    bool
 	took  time.Duration
@@ -27,7 +27,7 @@ func (s *session) run(ctx context.Context, n needs, timeout time.Duration) (outc
 	for _, dir := range slices.Concat(n.write, n.create) {
 		s.noteMissing(dir)
 	}
-	var tally explain.Tally
+	var tally advice.Tally
 	o := s.Options
 	finder := newLeadFinder(s.layout, o.Binding.Name)
 	o.OnNotice, o.OnRefusal = nil, func(r ralphint.Refusal) {
@@ -53,7 +53,7 @@ func (s *session) run(ctx context.Context, n needs, timeout time.Duration) (outc
 	}
 	err = process.Wait()
 	killGroup() // a survivor would disturb the next run
-	out := outcome{Report: tally.Take(), leads: finder.result(), ok: err == nil, took: time.Since(began)}
+	out := outcome{Summary: tally.Take(), leads: finder.result(), ok: err == nil, took: time.Since(began)}
 	result := "succeeded"
 	switch {
 	case ctx.Err() != nil:

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 
-	"github.com/contain/contain/tools/internal/explain"
+	"github.com/contain/contain/internal/advice"
 )
 
 // A snapshot tells which entries of a tree have changed since.
@@ -34,7 +34,7 @@ func takeSnapshot(dir string) snapshot {
 
 // hidesNothing reports whether a trial that began with the state now was refused
 // on every path that differs from s. Any other may be work that it did not redo.
-func (s snapshot) hidesNothing(now snapshot, trial explain.Report) bool {
+func (s snapshot) hidesNothing(now snapshot, trial advice.Summary) bool {
 	then, now := maps.Clone(s), maps.Clone(now)
 	for _, g := range trial.Groups {
 		delete(then, g.Path)

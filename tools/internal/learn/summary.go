@@ -4,14 +4,15 @@ import (
 	"os"
 	"slices"
 
+	"github.com/contain/contain/internal/advice"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/tools/internal/explain"
 )
 
 // listRefused lists the last run's refusals by why they have no grant.
-func (s *session) listRefused(all explain.Report) {
-	declined, needless, rest := explain.Report{}, explain.Report{}, explain.Report{Overflow: all.Overflow}
+func (s *session) listRefused(all advice.Summary) {
+	declined, needless, rest := advice.Summary{}, advice.Summary{}, advice.Summary{Overflow: all.Overflow}
 	for _, g := range all.Groups {
 		part, holds := &rest, func(dir string) bool { return fspath.Within(dir, g.Path) }
 		if slices.ContainsFunc(s.declined, holds) {
@@ -21,10 +22,10 @@ func (s *session) listRefused(all explain.Report) {
 		}
 		part.Groups = append(part.Groups, g)
 	}
-	list := func(why string, r explain.Report) {
+	list := func(why string, r advice.Summary) {
 		if r.Total() > 0 {
 			term.Say("%s, and still refused: %s", why, term.Count(r.Total(), "change"))
-			r.Print(os.Stderr, term.PaletteFor(os.Stderr))
+			explain.Print(os.Stderr, r, false, term.PaletteFor(os.Stderr))
 		}
 	}
 	list("declined", declined)

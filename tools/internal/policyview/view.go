@@ -2,11 +2,11 @@
 package policyview
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/contain/contain/core"
-	"github.com/contain/contain/ralphint"
+	"github.com/contain/contain/internal/config"
+	"github.com/contain/contain/internal/plan"
 )
 
 // A View is the output of policy --json.
@@ -19,16 +19,16 @@ type View struct {
 	Directories  []string   `json:"directories,omitempty"`
 	AcceptedGaps []core.Gap `json:"accepted_gaps,omitempty"`
 
-	Profile      ralphint.Profile    `json:"profile,omitempty"`
-	Command      []string            `json:"command,omitempty"`
-	Additions    []ralphint.Addition `json:"additions,omitempty"`
-	TempDir      string              `json:"temp_dir,omitempty"`
-	Features     []Feature           `json:"features,omitempty"`
-	GuardCause   string              `json:"guard_cause,omitempty"`
-	Protected    []Protection        `json:"protected,omitempty"`
-	Sockets      []string            `json:"sockets,omitempty"`
-	Checkpoint   core.Mode           `json:"checkpoint,omitempty"`
-	EndSurvivors bool                `json:"end_survivors,omitempty"`
+	Profile      config.Profile  `json:"profile,omitempty"`
+	Command      []string        `json:"command,omitempty"`
+	Additions    []plan.Addition `json:"additions,omitempty"`
+	TempDir      string          `json:"temp_dir,omitempty"`
+	Features     []Feature       `json:"features,omitempty"`
+	GuardCause   string          `json:"guard_cause,omitempty"`
+	Protected    []Protection    `json:"protected,omitempty"`
+	Sockets      []string        `json:"sockets,omitempty"`
+	Checkpoint   core.Mode       `json:"checkpoint,omitempty"`
+	EndSurvivors bool            `json:"end_survivors,omitempty"`
 }
 
 // A Grant is one writable path.
@@ -53,23 +53,20 @@ type Protection struct {
 	Reason string `json:"reason"`
 }
 
-// Unconfined returns the view of a run for which containment is off.
-func Unconfined(root string, o ralphint.Options) View {
-	return View{Version: 1, Root: root, Provider: o.Binding.Name, Grants: []Grant{}}
-}
+// New returns the view of a plan, on a machine that gives it this support.
+func New(p plan.Plan, support core.Support) View {
+	v := View{Version: 1, Contained: p.Contained(), Root: p.Root, Provider: p.Binding.Name, Grants: []Grant{}}
+	if !v.Contained {
+		return v
+	}
+	v.Profile, v.Directories, v.AcceptedGaps = p.Profile, p.Directories, p.Policy.AcceptedGaps()
+	v.Command, v.Additions = p.Args, p.Additions
+	v.TempDir, v.Checkpoint, v.EndSurvivors = p.TempDir, p.Checkpoint, p.EndSurvivors
 
-// Contained returns the view of a plan, on a machine that gives it this support.
-func Contained(plan ralphint.Plan, support core.Support, o ralphint.Options) View {
-	v := Unconfined(plan.Policy.Root(), o)
-	v.Contained, v.Profile = true, cmp.Or(o.Profile, ralphint.ProfileStrict)
-	v.Directories, v.AcceptedGaps = plan.Directories, plan.Policy.AcceptedGaps()
-	v.Command, v.Additions = plan.Args, plan.Additions
-	v.TempDir, v.Checkpoint, v.EndSurvivors = plan.TempDir, plan.Checkpoint, plan.EndSurvivors
-
-	v.addGrants(plan.Policy.Grants(), false)
-	v.addGrants(plan.Missing, true)
+	v.addGrants(p.Policy.Grants(), false)
+	v.addGrants(p.Missing, true)
 	v.addGrants(support.Grants, false)
-	v.addRestrictions(plan.Policy.Restrictions(), support)
+	v.addRestrictions(p.Policy.Restrictions(), support)
 	return v
 }
 

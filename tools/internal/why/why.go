@@ -10,7 +10,6 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/advice"
-	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
@@ -37,7 +36,7 @@ const (
 var protectedFix = advice.Fix{Note: "make this change outside contain, or drop the protection"}
 
 // ForPlan answers for a run that has not started, on a machine with this support.
-func ForPlan(path string, plan ralphint.Plan, support core.Support, e environ.Env) Answer {
+func ForPlan(path string, plan ralphint.Plan, support core.Support) Answer {
 	a := Answer{Path: path}
 	holds := func(dir string) bool { return fspath.Holds(dir, path) }
 	if slices.Contains(support.Enforced, core.FeatureProtect) {
@@ -59,7 +58,7 @@ func ForPlan(path string, plan ralphint.Plan, support core.Support, e environ.En
 	if i >= 0 {
 		return a.allowed(fmt.Sprintf("%s is granted; %s", term.Quote(grants[i].Path), grants[i].Reason))
 	}
-	return a.refused(isOutside, advice.New(e, plan.Policy).Fix(changeOf(path)), plan.Policy.Root(), "")
+	return a.refused(isOutside, advice.New(plan.Env, plan.Policy).Fix(changeOf(path)), plan.Policy.Root(), "")
 }
 
 func (a Answer) allowed(reason string) Answer {
