@@ -16,7 +16,10 @@ type Process struct {
 // Start takes the place of cmd.Start, and [Process.Wait] that of cmd.Wait. The
 // rest of cmd (pipes, a terminal, Dir, SysProcAttr) works as usual. Start sets
 // cmd.Env, and adds to cmd.Args what a provider needs to stay inside the
-// boundary. It needs no hook in main, except to use namespaces.
+// boundary.
+//
+// Where namespaces work, cmd.Process is this program started again, which stands in
+// for the command: it passes on signals, and exits as the command does.
 //
 // After an error, the command has not run. A [core.ExecError] means that it
 // could not be executed; any other error, that the run was refused or the

@@ -10,7 +10,7 @@ import (
 // Supervise is [Start] and [Process.Wait] for a program that only wraps cmd, as
 // `contain run` does. Of cmd it uses Path, Args and Env: the command gets this
 // process's descriptors, directory and signals. Call it once, and pass the
-// status to [Exit]. main must begin with [MaybeRunHelper].
+// status to [Exit].
 //
 // A signal that comes while the run is being prepared waits for the command. Once
 // Supervise has returned, signals have their usual effect again. After a timeout
@@ -31,6 +31,8 @@ func Supervise(cmd *exec.Cmd, o Options) (status syscall.WaitStatus, err error) 
 // Exit ends this process as the command ended: with its code, or by its signal.
 func Exit(status syscall.WaitStatus) { launch.Exit(status) }
 
-// MaybeRunHelper must be the first call in a main that uses [Supervise], given
-// os.Args. If it reports handled, print err and exit with core.ExitCode(err).
+// A run with namespaces, or under [Supervise], starts this program again.
+func init() { launch.RunHelperOrReturn() }
+
+// MaybeRunHelper need not be called, since this package's init has done its work before main begins.
 func MaybeRunHelper(argv []string) (handled bool, err error) { return launch.MaybeRunHelper(argv) }

@@ -22,13 +22,14 @@ type Refusal struct {
 }
 
 // A Fix is the narrowest way to allow a refused change in a later run: a preset,
-// a grant or another root. With none of those, no option can help. It does not
+// a grant, a socket or another root. With none of those, no option can help. It does not
 // say that the change is wise.
 type Fix struct {
 	Preset catalog.PresetName `json:"preset,omitempty"`
 	Grant  string             `json:"grant,omitempty"`
 	Note   string             `json:"note,omitempty"` // for people; its wording may change
 	Root   string             `json:"root,omitempty"`
+	Socket string             `json:"socket,omitempty"`
 
 	// Variable, if set, moves the path. Pointing it at a writable directory is
 	// the one fix that is open to a command that already runs.
@@ -45,6 +46,8 @@ func (f Fix) Flag() string {
 		return "--with " + string(f.Preset)
 	case f.Root != "":
 		return "--root " + term.Quote(f.Root)
+	case f.Socket != "":
+		return "--socket " + term.Quote(f.Socket)
 	case f.Grant != "":
 		return "--write " + term.Quote(f.Grant)
 	}
@@ -76,6 +79,9 @@ func New(e environ.Env, p core.Policy) *Advisor {
 
 // Fix returns what would allow r. It does not say that the change is wise.
 func (a *Advisor) Fix(r core.Refusal) Fix {
+	if r.Op == core.OpConnect {
+		return a.fixSocket(r.Path)
+	}
 	fix := a.narrowest(r)
 	if remark := a.remarkOn(fix.Grant); remark != "" && fix.Note != "" {
 		fix.Note += "; " + remark

@@ -58,9 +58,11 @@ var Presets = []Preset{
 		{At: "~/.conda/environments.txt", IfMissing: CreateFile, Reason: "the list of environments", Irreplaceable: whole},
 		{At: userCache + "/conda", IfMissing: CreateDir, Reason: "the channels' notices"},
 	}},
+	dbusPreset,
 	{Name: "deno", Measured: "deno 2.8", Programs: []string{"deno"}, InDev: true, Stores: []Store{
 		{At: "${DENO_DIR:-" + xdgOrUserCache + "/deno}", IfMissing: CreateDir, Reason: "downloaded and compiled modules", Irreplaceable: denoData},
 	}},
+	dockerPreset,
 	{Name: "dotnet", Measured: ".NET SDK 10.0", Programs: []string{"dotnet"}, Symptoms: []string{".dotnet"}, InDev: true, Stores: []Store{
 		{At: nugetPackages, IfMissing: CreateDir, Reason: "downloaded packages"},
 		{At: "${NUGET_HTTP_CACHE_PATH:-" + nugetData + "/http-cache}", IfMissing: CreateDir, Reason: "the registries' indexes"},

@@ -21,7 +21,7 @@ const (
 
 	// ProfileDev is for a developer's working day. It also grants tools' caches
 	// and stores and a worktree's git directory, puts scratch space outside the
-	// checkout and ends survivors. Where it can, it uses namespaces, isolates
+	// checkout and ends survivors. Where it can, it isolates
 	// signals and saves a checkpoint.
 	ProfileDev Profile = "dev"
 )
@@ -71,10 +71,11 @@ type Options struct {
 	AcceptGaps []core.Gap
 
 	// Protect lists absolute paths inside the grants that stay read-only. On
-	// Linux that needs namespaces, so Namespaces then defaults to auto.
+	// Linux that needs namespaces.
 	Protect []string
 
-	// Sockets lists the outside sockets that stay reachable under IsolateSockets.
+	// Sockets lists outside sockets to keep open, besides those that everyday work
+	// needs, such as ssh-agent's. A directory stands for all that are beneath it.
 	Sockets []string
 
 	// Profile fills in those of the next six options that are left unset.
@@ -144,12 +145,12 @@ func Defaults(p Profile) (Options, error) {
 	case ProfileStrict, "":
 		return Options{
 			Profile: ProfileStrict, Scratch: ScratchInside, Checkpoint: core.ModeOff, EndSurvivors: &no,
-			Namespaces: core.ModeOff, IsolateSignals: core.ModeOff, IsolateSockets: core.ModeOff,
+			Namespaces: core.ModeAuto, IsolateSignals: core.ModeOff, IsolateSockets: core.ModeAuto,
 		}, nil
 	case ProfileDev:
 		return Options{
 			Profile: ProfileDev, Scratch: ScratchOutside, Checkpoint: core.ModeAuto, EndSurvivors: &yes,
-			Namespaces: core.ModeAuto, IsolateSignals: core.ModeAuto, IsolateSockets: core.ModeOff,
+			Namespaces: core.ModeAuto, IsolateSignals: core.ModeAuto, IsolateSockets: core.ModeAuto,
 		}, nil
 	}
 	return Options{}, fmt.Errorf("unknown profile %q: choose strict or dev", p)

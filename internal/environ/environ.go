@@ -56,6 +56,11 @@ func (e *Env) SetAll(assignments ...string) {
 	e.Vars = vars
 }
 
+// Unset takes a variable away. Copies of e that were made earlier keep it.
+func (e *Env) Unset(name string) {
+	e.Vars = slices.DeleteFunc(slices.Clone(e.Vars), func(v string) bool { return defines(v, name) })
+}
+
 func defines(entry, name string) bool {
 	return len(entry) > len(name) && entry[len(name)] == '=' && strings.HasPrefix(entry, name)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/advice"
+	"github.com/contain/contain/internal/busproxy"
 	"github.com/contain/contain/internal/checkpoint"
 	"github.com/contain/contain/internal/config"
 	"github.com/contain/contain/internal/environ"
@@ -30,6 +31,7 @@ type run struct {
 	checkpoint *checkpoint.Run
 	scratch    *scratch.Space
 	private    *scratch.PrivateTemp // nil if the run has none, or keeps it in memory
+	bus        *busproxy.Proxy      // nil if the run has none
 	watch      func(core.Refusal)   // nil if nobody wants to know
 	refusals   advice.Tally
 	ended      func() error // delivers the refusals that watch has not had yet
@@ -80,7 +82,12 @@ func (r *run) setUp(ctx context.Context) error {
 	for _, addition := range r.plan.Additions {
 		if addition.Variable != "" {
 			e.SetAll(addition.Variable)
+		} else if addition.Unset != "" {
+			e.Unset(addition.Unset)
 		}
+	}
+	if err := r.standInForServers(&e); err != nil {
+		return err
 	}
 	if runtime.GOOS == "darwin" {
 		if err := r.adaptToSeatbelt(&e); err != nil {
@@ -173,6 +180,7 @@ func (r *run) storePrivateTemp(e environ.Env, owner *fspath.Owner) (err error) {
 
 // abort cleans up after a command that never started.
 func (r *run) abort() {
+	r.bus.Stop()
 	r.removeScratch()
 	if r.checkpoint != nil {
 		r.checkpoint.Discard()
@@ -182,6 +190,7 @@ func (r *run) abort() {
 // finish cleans up after the command has ended, and checks its declarations again.
 func (r *run) finish() error {
 	if r.contained() {
+		r.bus.Stop()
 		r.removeScratch()
 		r.hold.release() // the rest may be interrupted
 		if err := r.ended(); err != nil {

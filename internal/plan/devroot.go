@@ -3,8 +3,10 @@ package plan
 import (
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
@@ -81,3 +83,52 @@ func Remember(p Plan, owner *fspath.Owner) {
 
 // hasUsedDev reports whether a command may have written the dev profile's stores.
 func hasUsedDev(e environ.Env) bool { return fspath.IsDir(devMarks(e)) }
+
+// CheckImpliedRoot refuses a folder of projects as a root that nobody has named.
+// A checkout may hold other repositories, and so may a directory in one.
+func CheckImpliedRoot(dir string, e environ.Env) error {
+	dir = fspath.Resolve(dir)
+	if isCheckout(dir) || usableTopLevel(dir, e) != "" || fspath.Within(dir, fspath.Resolve(e.Home)) {
+		return nil // the last is too broad even if it is named, and the plan says so
+	}
+	found := checkoutsBeneath(dir, 2)
+	if _, err := core.NewPolicy(dir); len(found) < 2 || err != nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %q is a folder of projects, such as %q and %q; start in one of them, or if the command may change them all, name it with --root",
+		core.ErrRootTooBroad, dir, found[0], found[1])
+}
+
+func isCheckout(dir string) bool {
+	for _, mark := range []string{".git/HEAD", ".jj", ".hg", ".svn"} {
+		if _, err := os.Lstat(filepath.Join(dir, mark)); err == nil {
+			return true
+		}
+	}
+	info, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil && !info.IsDir() // a worktree or a submodule
+}
+
+// checkoutsBeneath returns the nearest few, relative to dir. It looks as deep as
+// HOST/OWNER/NAME, and gives up in a large tree, since every launch there pays for it.
+func checkoutsBeneath(dir string, wanted int) (found []string) {
+	const maxDepth, maxDirectories = 3, 1000
+	queue := []string{"."}
+	for i := 0; i < len(queue) && len(found) < wanted; i++ {
+		path := filepath.Join(dir, queue[i])
+		if isCheckout(path) {
+			found = append(found, queue[i])
+			continue
+		}
+		if len(queue) > maxDirectories || strings.Count(queue[i], string(filepath.Separator))+1 == maxDepth {
+			continue
+		}
+		entries, _ := os.ReadDir(path)
+		for _, entry := range entries {
+			if name := entry.Name(); entry.IsDir() && !strings.HasPrefix(name, ".") && name != "node_modules" {
+				queue = append(queue, filepath.Join(queue[i], name))
+			}
+		}
+	}
+	return found
+}

@@ -16,7 +16,7 @@ func (p *planner) inspect() {
 	p.checkProviderName()
 	call := catalog.Call{
 		Site: p.site(), Args: p.Args, Provider: p.Binding.Name,
-		OS: runtime.GOOS, Writable: p.Covers, SocketsIsolated: p.IsolateSockets.On(),
+		OS: runtime.GOOS, Writable: p.Covers, SocketsIsolated: p.Outside.Closed,
 	}
 	var insertions []catalog.Insertion
 	for _, binding := range catalog.Bindings {

@@ -42,6 +42,7 @@ type Plan struct {
 
 	TempDir      string // the run's temp directory, with X for each random character
 	EndSurvivors bool
+	Outside      Outside
 
 	// Offer is a set-up step that the provider needs, for which a run asks.
 	Offer *catalog.Offer
@@ -63,6 +64,7 @@ type Grant struct {
 type Addition struct {
 	Argument string `json:"argument,omitempty"`
 	Variable string `json:"variable,omitempty"` // as NAME=value
+	Unset    string `json:"unset,omitempty"`    // a variable that is taken away
 	Reason   string `json:"reason"`
 }
 

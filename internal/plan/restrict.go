@@ -19,9 +19,6 @@ func (p *planner) restrict() error {
 	}
 	privateTemp := p.privateTemp()
 	optional, variables := p.presetProtections()
-	if wantsMounts := len(protected)+len(optional) > 0 || privateTemp == core.ModeRequire; wantsMounts && p.Asked.Namespaces == "" {
-		p.Namespaces = core.ModeAuto
-	}
 	if canProtect := p.Namespaces.On() || runtime.GOOS != "linux"; canProtect {
 		protected = append(protected, p.withinLimit(optional)...)
 		p.setVariables(variables)
@@ -36,7 +33,7 @@ func (p *planner) restrict() error {
 	if privateTemp.On() {
 		r.PrivateTempHidden = catalog.HiddenSockets(p.Env)
 	}
-	if r.Sockets, err = p.sockets(); err != nil {
+	if err := p.planSockets(&r); err != nil {
 		return err
 	}
 	p.Policy, err = p.Policy.Restrict(r)
@@ -102,25 +99,4 @@ func (p *planner) protections() (protected []core.Protection, err error) {
 		protected = append(protected, core.Protection{Path: entry.Path, Reason: entry.Reason})
 	}
 	return protected, nil
-}
-
-// sockets returns the outside sockets that stay reachable.
-func (p *planner) sockets() ([]string, error) {
-	if !p.IsolateSockets.On() {
-		if len(p.Sockets) > 0 {
-			p.notice("naming a socket has no effect, since every socket can be reached; add --isolate sockets")
-		}
-		return nil, nil
-	}
-	sockets := slices.Clone(p.Sockets)
-	for _, entry := range p.source.Sockets {
-		route := fspath.Follow(p.Env.Expand(entry.Path))
-		if i := slices.IndexFunc(route.Links, p.Covers); i >= 0 {
-			return nil, p.source.Blame(entry.Key, linkError(route.Links[i], "a writable place", route.Path))
-		}
-		if !fspath.IsMissing(route.Path) { // its server may not be running today
-			sockets = append(sockets, route.Path)
-		}
-	}
-	return sockets, nil
 }

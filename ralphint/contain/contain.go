@@ -1,10 +1,9 @@
 // Package contain replaces Ralph's internal package of that name: change the
 // import path and nothing else.
 //
-// It only wraps a command line, and changes no argument. So a provider that hands
-// its work to a daemon, as interactive codex does, escapes the boundary unless the
-// caller passes the argument that prevents it; see docs/providers.md. Start in the
-// package above does that, and adds scratch space, admission and events.
+// A wrapped command gets what `contain run` gives it: scratch space under the root,
+// its provider's state, and no way to the servers outside. The line that [Policy.Wrap]
+// returns starts this program again, and this package's init takes over from there.
 package contain
 
 import (
@@ -14,6 +13,8 @@ import (
 	"github.com/contain/contain/internal/launch"
 	"github.com/contain/contain/internal/plan"
 )
+
+func init() { launch.RunHelperOrReturn() }
 
 // Errors to match with [errors.Is]. They are the values of package core.
 var (
@@ -46,7 +47,7 @@ func NewPolicy(root string, extra ...string) (Policy, error) {
 
 // Wrap returns a command line that runs name with args inside p. It checks p
 // again, since a literal skips [NewPolicy], and creates each missing extra path
-// as a private directory.
+// as a private directory. It refuses a mode of a provider that cannot be contained.
 func (p Policy) Wrap(name string, args []string) (string, []string, error) {
 	planned, err := plan.ForDirectories(p.Root, p.ExtraWritable, environ.Own())
 	if err != nil {
@@ -59,13 +60,15 @@ func (p Policy) Wrap(name string, args []string) (string, []string, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	return plan.Backend().Wrap(policy, name, args)
+	var writable []string
+	for _, path := range p.ExtraWritable {
+		writable = append(writable, fspath.Resolve(path))
+	}
+	return launch.Wrap(policy.Root(), writable, name, args)
 }
 
 // Available reports whether this machine can contain a command.
 func Available() bool { return plan.Available() }
 
-// MaybeRunHelper must be the first call in main, given os.Args. If it reports
-// handled, this process was started by [Policy.Wrap] and failed to become the
-// command: print err and exit with a non-zero status.
+// MaybeRunHelper need not be called, since init has done its work before main begins.
 func MaybeRunHelper(argv []string) (handled bool, err error) { return launch.MaybeRunHelper(argv) }

@@ -51,7 +51,13 @@ func addPolicyFlags(flags *pflag.FlagSet) *policyFlags {
 		}
 		return err
 	})
-	flags.Func("socket", "with sockets isolated, still allow the socket at `PATH`; repeatable", appendPath(&o.Sockets))
+	flags.Func("socket", "keep the outside socket at `PATH` open; repeatable", func(path string) error {
+		if !strings.HasPrefix(path, "@") { // that is an abstract socket's name
+			path = absolute(path)
+		}
+		o.Sockets = append(o.Sockets, path)
+		return nil
+	})
 	return f
 }
 
@@ -117,10 +123,14 @@ func (f *policyFlags) options(args []string) (config.Options, error) {
 	if len(args) > 0 {
 		f.selection.Command = args[0]
 	}
-	if f.selection.Root == "" {
+	isImplied := f.selection.Root == ""
+	if isImplied {
 		f.selection.Root = f.defaultRoot(cwd, file)
 	}
 	o, err := file.Options(f.selection)
+	if err == nil && isImplied && o.ContainmentRoot != "" && !isProjectRoot(o.ContainmentRoot, file) {
+		err = plan.CheckImpliedRoot(o.ContainmentRoot, environ.Own())
+	}
 	o.OnNotice = notice
 	return config.Merge(o, f.given), err
 }

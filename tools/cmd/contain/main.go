@@ -16,8 +16,8 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/launch"
 	"github.com/contain/contain/internal/term"
-	"github.com/contain/contain/ralphint"
 	"github.com/contain/contain/tools/internal/doctor"
 	"github.com/spf13/pflag"
 )
@@ -46,10 +46,8 @@ func commands() []command {
 }
 
 func main() {
-	handled, err := ralphint.MaybeRunHelper(os.Args)
-	if !handled {
-		err = dispatch(os.Args[1:])
-	}
+	launch.RunHelperOrReturn()
+	err := dispatch(os.Args[1:])
 	if err != nil {
 		term.Say("%v", err)
 	}

@@ -2,13 +2,12 @@ package doctor
 
 import (
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/environ"
-	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/plan"
 )
 
 // A Daemon is the socket of a provider's server, which runs outside any boundary.
@@ -29,24 +28,9 @@ func findDaemons(bindings []catalog.Binding, env environ.Env, p core.Policy, enf
 				Provider:  binding.Name,
 				Socket:    socket,
 				Listening: cannotTell || strings.Contains(string(bound), " "+socket+"\n"),
-				Reachable: isReachable(socket, p, enforced),
+				Reachable: plan.WhyReachable(p, core.Support{Enforced: enforced}, socket) != "",
 			})
 		}
 	}
 	return daemons
-}
-
-func isReachable(socket string, p core.Policy, enforced []core.Feature) bool {
-	liesIn := func(dirs ...string) bool {
-		return slices.ContainsFunc(dirs, func(dir string) bool { return fspath.Within(dir, socket) })
-	}
-	r := p.Restrictions()
-	switch {
-	case liesIn(r.Sockets...):
-		return true
-	case slices.Contains(enforced, core.FeatureIsolateSockets):
-		return false
-	}
-	inPrivateTemp := slices.Contains(enforced, core.FeaturePrivateTemp) && liesIn(fspath.Resolve("/tmp")) && !p.Covers(socket)
-	return !inPrivateTemp || !liesIn(r.PrivateTempHidden...)
 }

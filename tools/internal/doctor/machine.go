@@ -46,7 +46,7 @@ func (r *Report) examine(dir string, accepted []core.Gap) error {
 	if err := errors.Join(furnish(inside), furnish(outside), furnish(control)); err != nil {
 		return err
 	}
-	o := ralphint.Options{ContainmentRoot: inside, AcceptGaps: slices.Clone(accepted)}
+	o := ralphint.Options{ContainmentRoot: inside, AcceptGaps: slices.Clone(accepted), Namespaces: core.ModeOff}
 	if r.namespaces { // the trials are of the mechanism that the run would get
 		o.Namespaces = core.ModeAuto
 	}

@@ -137,7 +137,7 @@ func (r Report) printFeatures(out io.Writer, colour term.Palette) {
 }
 
 func (d Daemon) describe(colour term.Palette) string {
-	state := colour.Warn("a command can reach it") + ", and it runs unconfined; stop it, or pass --isolate sockets"
+	state := colour.Warn("a command can reach it") + ", and it runs unconfined; stop it, or close it with --isolate-sockets"
 	switch {
 	case !d.Reachable:
 		state = colour.Good("out of a command's reach")

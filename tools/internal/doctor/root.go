@@ -27,6 +27,9 @@ func (r *Report) ExamineRoot(plan ralphint.Plan, progress func(files int)) {
 	if err := plan.Admit(unavailable); err != nil {
 		r.Refusal = err.Error()
 	}
+	if plan.Outside.Bus != "" && plan.Outside.BusProxy == "" {
+		r.Warnings = append(r.Warnings, "a run cannot reach the keyring or send notifications; install xdg-dbus-proxy")
+	}
 	scratch := plan.TempDir
 	created := slices.Concat([]string{scratch}, plan.Directories)
 	for _, g := range plan.Missing {

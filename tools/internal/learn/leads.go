@@ -61,7 +61,7 @@ func (f *leadFinder) add(r core.Refusal) {
 	isDir := r.Op == core.OpMkdir || err == nil && info.IsDir()
 	i := slices.IndexFunc(f.own, func(own lead) bool { return fspath.Within(own.dir, r.Path) && (isDir || own.dir != r.Path) })
 	switch {
-	case r.Op == core.OpMount:
+	case r.Op == core.OpMount, r.Op == core.OpConnect:
 	case r.Op == core.OpMkdir && f.layout.IsShared(r.Path):
 		note(&f.found.shared, lead{dir: r.Path})
 	case i >= 0:

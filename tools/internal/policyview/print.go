@@ -16,6 +16,14 @@ var featureTitles = map[core.Feature]string{
 	core.FeatureProtect:        "Protected paths",
 	core.FeatureIsolateSignals: "Isolated signals",
 	core.FeatureIsolateSockets: "Isolated sockets",
+
+	core.FeatureIsolateAbstractSockets: "Isolated abstract sockets",
+	core.FeatureCoverSockets:           "Known sockets covered",
+}
+
+var busStates = map[string]string{
+	"filtered": "the keyring and notifications, through xdg-dbus-proxy",
+	"closed":   "closed; install xdg-dbus-proxy for the keyring and notifications",
 }
 
 // Print writes the table of grants, and then a line for each other fact.
@@ -59,9 +67,14 @@ func (v View) lines() (lines []string) {
 	for _, socket := range v.Sockets {
 		add("Reachable socket: %s", term.Quote(socket))
 	}
+	if v.SessionBus != "" {
+		add("Session bus: %s", busStates[v.SessionBus])
+	}
 	for _, addition := range v.Additions {
 		if addition.Argument != "" {
 			add("Added argument: %s (%s)", term.Quote(addition.Argument), addition.Reason)
+		} else if addition.Unset != "" {
+			add("Removed variable: %s (%s)", addition.Unset, addition.Reason)
 		} else {
 			add("Added variable: %s (%s)", addition.Variable, addition.Reason)
 		}

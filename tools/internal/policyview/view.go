@@ -27,6 +27,7 @@ type View struct {
 	GuardCause   string          `json:"guard_cause,omitempty"`
 	Protected    []Protection    `json:"protected,omitempty"`
 	Sockets      []string        `json:"sockets,omitempty"`
+	SessionBus   string          `json:"session_bus,omitempty"`
 	Checkpoint   core.Mode       `json:"checkpoint,omitempty"`
 	EndSurvivors bool            `json:"end_survivors,omitempty"`
 }
@@ -62,6 +63,12 @@ func New(p plan.Plan, support core.Support) View {
 	v.Profile, v.Directories, v.AcceptedGaps = p.Profile, p.Directories, p.Policy.AcceptedGaps()
 	v.Command, v.Additions = p.Args, p.Additions
 	v.TempDir, v.Checkpoint, v.EndSurvivors = p.TempDir, p.Checkpoint, p.EndSurvivors
+
+	if p.Outside.BusProxy != "" {
+		v.SessionBus = "filtered"
+	} else if p.Outside.Bus != "" {
+		v.SessionBus = "closed"
+	}
 
 	v.addGrants(p.Policy.Grants(), false)
 	v.addGrants(p.Missing, true)
@@ -99,7 +106,7 @@ func (v *View) addRestrictions(r core.Restrictions, support core.Support) {
 			v.Protected = append(v.Protected, Protection{Path: p.Path, Reason: p.Reason})
 		}
 	}
-	if slices.Contains(support.Enforced, core.FeatureIsolateSockets) {
+	if slices.Contains(support.Enforced, core.FeatureIsolateSockets) || slices.Contains(support.Enforced, core.FeatureCoverSockets) {
 		v.Sockets = r.Sockets
 	}
 }

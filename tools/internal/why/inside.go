@@ -20,6 +20,13 @@ func InsideRun(path, root string, e environ.Env) (Answer, error) {
 	if isPipe, _ := filepath.Match("/proc/*/fd/*:*", path); isPipe { // where /dev/stdout may lead
 		return a.allowed("it is a descriptor that the process has open"), nil
 	}
+	policy, err := core.NewPolicy(root)
+	if err != nil {
+		return Answer{}, fmt.Errorf("CONTAIN_ROOT does not name this run's checkout: %w", err)
+	}
+	if answer, isSocket := socketInsideRun(path, policy, beforeRun(e, root)); isSocket {
+		return answer, nil
+	}
 	existing := fspath.NearestExisting(path)
 	if mayChange(existing) {
 		switch {
@@ -37,10 +44,6 @@ func InsideRun(path, root string, e environ.Env) (Answer, error) {
 		if mayChange(dir) {
 			return a.refused(isProtected, protectedFix, root, temp), nil
 		}
-	}
-	policy, err := core.NewPolicy(root)
-	if err != nil {
-		return Answer{}, fmt.Errorf("CONTAIN_ROOT does not name this run's checkout: %w", err)
 	}
 	return a.refused(isOutside, advice.New(beforeRun(e, root), policy).Fix(changeOf(path)), root, temp), nil
 }

@@ -6,3 +6,5 @@ package why
 
 func mayChange(string) bool       { return true }
 func isInPrivateTemp(string) bool { return false }
+
+func mayConnect(string) bool { return false }

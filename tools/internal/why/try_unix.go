@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/contain/contain/internal/fspath"
 	"golang.org/x/sys/unix"
@@ -41,6 +42,38 @@ func mayChange(path string) bool {
 		return errors.Is(err, unix.ENXIO) // a device's own objection comes after the boundary's
 	}
 	return file.Close() == nil
+}
+
+// mayConnect tries whether the boundary lets this process connect to a socket.
+//
+// Its server should not see a client come and go. So on Linux it tries with a
+// socket that is connected already, which the kernel notices only after the boundary
+// has had its say.
+func mayConnect(path string) bool {
+	for _, kind := range []int{unix.SOCK_STREAM, unix.SOCK_DGRAM, unix.SOCK_SEQPACKET} {
+		if err := tryConnect(path, kind); !errors.Is(err, unix.EPROTOTYPE) {
+			return !errors.Is(err, unix.EACCES) && !errors.Is(err, unix.EPERM)
+		}
+	}
+	return true
+}
+
+func tryConnect(path string, kind int) error {
+	pair, err := unix.Socketpair(unix.AF_UNIX, kind, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(pair[0])
+	defer unix.Close(pair[1])
+	fd := pair[0]
+	if runtime.GOOS != "linux" {
+		if fd, err = unix.Socket(unix.AF_UNIX, kind, 0); err != nil {
+			return err
+		}
+		defer unix.Close(fd)
+	}
+	_ = unix.SetNonblock(fd, true) // a busy server must not hold up the answer
+	return unix.Connect(fd, &unix.SockaddrUnix{Name: path})
 }
 
 func mayCreateIn(dir string) bool {

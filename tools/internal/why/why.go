@@ -1,4 +1,4 @@
-// Package why says whether a run may change a path, and what to do if it may not.
+// Package why says whether a run may change a path or connect to a socket, and what to do if it may not.
 package why
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/advice"
+	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
@@ -20,6 +21,8 @@ type Answer struct {
 	Path    string
 	Allowed bool
 	Reason  string
+
+	isSocket bool // the question is whether it may be connected to
 
 	// For a path that may not change:
 	instead []string // where the command can write
@@ -37,6 +40,9 @@ var protectedFix = advice.Fix{Note: "make this change outside contain, or drop t
 
 // ForPlan answers for a run that has not started, on a machine with this support.
 func ForPlan(path string, plan ralphint.Plan, support core.Support) Answer {
+	if catalog.IsSocket(path) {
+		return socketForPlan(path, plan, support)
+	}
 	a := Answer{Path: path}
 	holds := func(dir string) bool { return fspath.Holds(dir, path) }
 	if slices.Contains(support.Enforced, core.FeatureProtect) {
@@ -91,11 +97,15 @@ func changeOf(path string) core.Refusal {
 
 // Print writes the answer for a person or an agent.
 func (a Answer) Print(w io.Writer) error {
+	verb := "change"
+	if a.isSocket {
+		verb = "be connected to"
+	}
 	if a.Allowed {
-		_, err := fmt.Fprintf(w, "yes: %s may change: %s\n", term.Quote(a.Path), term.Escape(a.Reason))
+		_, err := fmt.Fprintf(w, "yes: %s may %s: %s\n", term.Quote(a.Path), verb, term.Escape(a.Reason))
 		return err
 	}
-	lines := []string{fmt.Sprintf("no: %s may not change: %s", term.Quote(a.Path), a.Reason)}
+	lines := []string{fmt.Sprintf("no: %s may not %s: %s", term.Quote(a.Path), verb, a.Reason)}
 	if a.fix.Variable != "" {
 		lines = append(lines, "  to move it: set "+a.fix.Variable+" to a directory that may change")
 	}
