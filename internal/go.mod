@@ -3,7 +3,7 @@ module github.com/contain/contain/internal
 go 1.25.0
 
 require (
-	github.com/BurntSushi/toml v1.6.0
+	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/contain/contain/core v0.0.0-20261228093238-e2a814479bc9
 	github.com/contain/contain/darwin v0.0.0-20261229030203-f27ebc6b33e0
 	github.com/contain/contain/linux v0.0.0-20261229084521-88c42984c413

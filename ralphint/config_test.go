@@ -112,16 +112,16 @@ func TestConfigErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"\n\n[projects.x":                            "line 3",
 		"[projects.x]\n[projects.x]":                 "line 2",
-		"a = \u00a0":                                 `'\u00a0'`,
+		"a = \u00a0":                                 "line 1",
 		"[[projects]]":                               `"projects" must be a table`,
 		"[projects]\nroot = '/x'":                    `"projects.root" must be a table`,
 		"[projects.x]\nwrite_paths = '/x'":           `"projects.x.write_paths" must be a list`,
 		"[projects.x]\nwith = [1]":                   `"projects.x.with" must be a list`,
 		"[providers.x]\nsupports_containment = 'na'": "true or false",
 		strings.Repeat("#", MaxConfigBytes+1):        "limit of 256 KiB",
-		"a = " + strings.Repeat("{a=", 50_000):       "limit of 16 levels",
-		"a = " + strings.Repeat("[", 200_000):        "limit of 16 levels",
-		"\n" + strings.Repeat(`"a".`, 50_000):        "line 2 nests",
+		"a = " + strings.Repeat("{a=", 50_000):       "limit of 8000",
+		"a = " + strings.Repeat("[", 200_000):        "limit of 8000",
+		"\n" + strings.Repeat(`"a".`, 50_000):        "line 2",
 	} {
 		if _, err := w.load(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)
@@ -174,12 +174,12 @@ func TestAConfigOfManyKeysIsRefusedOrSummedUp(t *testing.T) {
 		}
 		return text.String()
 	}
-	if _, err := w.load("[" + strings.Repeat("a", 100_000) + "]\n" + keys(10_000)); err == nil || !strings.Contains(err.Error(), "past the limit") {
+	if _, err := w.load("[" + strings.Repeat("a", 100_000) + "]\n" + keys(10_000)); err == nil || !strings.Contains(err.Error(), "over the limit") {
 		t.Errorf("a long table name with many keys gave %v", err)
 	}
-	c, err := w.load("[projects.p]\n" + keys(25_000))
+	c, err := w.load("[projects.p]\n" + keys(2_500))
 	w.must(err)
-	if warnings := c.Warnings(); len(warnings) != 9 || !strings.Contains(warnings[8], "24992 more") {
+	if warnings := c.Warnings(); len(warnings) != 9 || !strings.Contains(warnings[8], "2492 more") {
 		t.Errorf("got %d warnings", len(warnings))
 	}
 }

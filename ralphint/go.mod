@@ -9,7 +9,7 @@ require (
 )
 
 require (
-	github.com/BurntSushi/toml v1.6.0 // indirect
+	github.com/pelletier/go-toml/v2 v2.4.3 // indirect
 	github.com/contain/contain/darwin v0.0.0-20261229030203-f27ebc6b33e0 // indirect
 	github.com/contain/contain/linux v0.0.0-20261229084521-88c42984c413 // indirect
 	github.com/contain/contain/windowsstub v0.0.0-20261229030203-f27ebc6b33e0 // indirect

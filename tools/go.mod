@@ -3,8 +3,8 @@ module github.com/contain/contain/tools
 go 1.25.0
 
 require (
-	github.com/BurntSushi/toml v1.6.0
 	github.com/creack/pty v1.1.24
+	github.com/pelletier/go-toml/v2 v2.4.3 // indirect
 	github.com/rogpeppe/go-internal v1.14.1
 	github.com/contain/contain/core v0.0.0-20261228093238-e2a814479bc9
 	github.com/contain/contain/ralphint v0.0.0-20261229093206-f5e23b700987

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/safetoml"
 	"github.com/contain/contain/internal/term"
 )
 
@@ -32,13 +32,13 @@ func (r *report) lines() []string {
 
 // A table hands out each of its keys once; those left over are unknown.
 type table struct {
-	name   toml.Key
+	name   string // with a dot after it, unless it is the top
 	values map[string]any
 	report *report
 }
 
 func (t table) fullName(key string) string {
-	return term.Cut(append(slices.Clip(t.name), key).String())
+	return term.Cut(t.name + safetoml.Key(key))
 }
 
 func (t table) warn(key, problem string) {
@@ -75,7 +75,7 @@ func take[T any](t table, key, want string) (T, bool) {
 // sub returns the table beneath a key.
 func (t table) sub(key, want string) table {
 	values, _ := take[map[string]any](t, key, want)
-	return table{name: append(slices.Clip(t.name), key), values: values, report: t.report}
+	return table{name: t.fullName(key) + ".", values: values, report: t.report}
 }
 
 // list returns nil only for a key that is absent or mistaken.

@@ -3,9 +3,9 @@ module github.com/contain/contain/tools/workshop
 go 1.25.0
 
 require (
-	github.com/BurntSushi/toml v1.6.0
 	github.com/creack/pty v1.1.24
 	github.com/elastic/go-seccomp-bpf v1.6.0
+	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/contain/contain/core v0.0.0
 	github.com/contain/contain/darwin v0.0.0-20261229030203-f27ebc6b33e0
 	github.com/contain/contain/internal v0.0.0-20261229093204-442b0ee9a3d5

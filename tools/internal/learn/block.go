@@ -1,27 +1,26 @@
 package learn
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/BurntSushi/toml"
 	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/safetoml"
 )
 
 // block lists the binding's own paths too, because a pasted block replaces them.
 // For the same reason it leaves out an empty write_paths.
-func (s *session) block(n needs) (string, error) {
-	spell := func(paths ...string) []string {
-		short := []string{}
+func (s *session) block(n needs) string {
+	line := func(key string, paths []string) string {
+		var quoted []string
 		for _, path := range paths {
-			short = append(short, fspath.Shorten(s.layout.Home, path))
+			quoted = append(quoted, safetoml.Quote(fspath.Shorten(s.layout.Home, path)))
 		}
-		slices.Sort(short)
-		return slices.Compact(short)
+		if slices.Sort(quoted); len(quoted) == 0 {
+			return ""
+		}
+		return key + " = [" + strings.Join(slices.Compact(quoted), ", ") + "]\n"
 	}
-	body, err := toml.Marshal(struct {
-		Write  []string `toml:"write_paths,omitempty"`
-		Create []string `toml:"create_paths,omitempty"`
-	}{spell(append(n.write, s.base.write...)...), spell(append(n.create, s.base.create...)...)})
-	return fmt.Sprintf("[%s]\n%s", toml.Key{"providers", s.Options.Binding.Name}, body), err
+	return "[providers." + safetoml.Key(s.Options.Binding.Name) + "]\n" +
+		line("write_paths", slices.Concat(n.write, s.base.write)) + line("create_paths", slices.Concat(n.create, s.base.create))
 }

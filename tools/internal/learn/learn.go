@@ -89,7 +89,7 @@ func Run(ctx context.Context, job Job) (string, error) {
 			return "", nil
 		}
 	}
-	return s.block(found)
+	return s.block(found), nil
 }
 
 // widen runs the command, granting more each time, until it succeeds.

@@ -20,7 +20,7 @@ const (
 	workshop = "tools/workshop" // never released, so it may import anything
 	sys      = "golang.org/x/sys"
 	term     = "golang.org/x/term"
-	toml     = "github.com/BurntSushi/toml"
+	toml     = "github.com/pelletier/go-toml/v2"
 )
 
 // modules says what each may import besides itself and the standard library.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/BurntSushi/toml"
+	"github.com/pelletier/go-toml/v2"
 )
 
 func TestLearnFindsTheNeededPath(t *testing.T) {
@@ -20,7 +20,7 @@ func TestLearnFindsTheNeededPath(t *testing.T) {
 				WritePaths []string `toml:"write_paths"`
 			}
 		}
-		if _, err := toml.Decode(r.stdout, &config); err != nil || r.code != 0 {
+		if err := toml.Unmarshal([]byte(r.stdout), &config); err != nil || r.code != 0 {
 			u.Fatalf("want a config block, got %v: %v", err, r)
 		}
 		if got := config.Providers[u.cli.name].WritePaths; !slices.Equal(got, u.cli.state) {
