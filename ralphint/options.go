@@ -6,9 +6,89 @@ import (
 )
 
 // Options describe one run. The zero value runs the command unconfined.
+//
+//	type Options struct {
+//		// ContainmentRoot is the absolute path of the checkout. Empty means that
+//		// the command is not contained: it is never derived from the command's Dir.
+//		ContainmentRoot string
+//
+//		// ContainmentWritePaths are further writable files and directories. They
+//		// must be absolute and exist; for paths to be created, use Binding.
+//		ContainmentWritePaths []string
+//
+//		Binding    Binding
+//		Presets    []catalog.PresetName
+//		AcceptGaps []core.Gap
+//
+//		// Protect lists absolute paths inside the grants that stay read-only. On
+//		// Linux that needs namespaces.
+//		Protect []string
+//
+//		// Sockets lists outside sockets to keep open, besides those that everyday work
+//		// needs, such as ssh-agent's. A directory stands for all that are beneath it.
+//		Sockets []string
+//
+//		// Profile fills in those of the next six options that are left unset.
+//		Profile        Profile
+//		Scratch        Scratch
+//		Namespaces     core.Mode // see [core.Restrictions] for these three
+//		IsolateSignals core.Mode
+//		IsolateSockets core.Mode
+//		Checkpoint     core.Mode // save the checkout first, for `contain changes` and `contain undo`
+//		EndSurvivors   *bool     // when the command exits, end the processes that it leaves running
+//
+//		// Timeout, if set, ends the run as a context's deadline would. Grace is how
+//		// long the run's processes have between SIGTERM and SIGKILL when it is ended;
+//		// zero means five seconds.
+//		Timeout time.Duration
+//		Grace   time.Duration
+//
+//		// Declarations are checked before the command starts and again when it has
+//		// ended: against ContainmentRoot, or without one, the command's directory.
+//		Declarations core.Declarations
+//
+//		// Events, if set, is told of a refused admission, and of what a run with a
+//		// checkpoint has changed. Scope labels the events.
+//		Events event.Sink
+//		Scope  event.Scope
+//
+//		// RecordRefusals sends Events the refused changes too, grouped, when the
+//		// command has ended. It slows the command as OnRefusal does.
+//		RecordRefusals bool
+//
+//		// OnNotice, if set, receives one-line warnings for the operator.
+//		OnNotice func(string)
+//
+//		// OnRefusal, if set, receives each change that the boundary refuses, one
+//		// call at a time. Watching slows the command, and so does a slow callback.
+//		OnRefusal func(advice.Refusal)
+//
+//		// Ask, if set, gets the user's consent to a set-up step that a provider needs
+//		// before it starts. Without it no such step is taken, and a notice explains.
+//		Ask func(question string) bool
+//
+//	}
 type Options = config.Options
 
 // A Binding says what one provider needs in order to run contained.
+//
+//	type Binding struct {
+//		// Name selects built-in knowledge, as for claude or codex, and names the
+//		// provider in events. It defaults to the command's base name.
+//		// docs/providers.md lists the built-in names.
+//		Name string
+//
+//		// SupportsContainment set to false refuses the provider wherever
+//		// containment is requested. Unset means that it is capable.
+//		SupportsContainment *bool
+//
+//		// WritePaths are granted. Nil means the built-in paths of Name; any other
+//		// value, even an empty one, replaces them.
+//		WritePaths []string
+//
+//		// CreatePaths are directories that must exist but need no grant.
+//		CreatePaths []string
+//	}
 type Binding = config.Binding
 
 // A Profile is a named set of options, each of which can also be set alone.
@@ -60,9 +140,19 @@ const MaxConfigBytes = config.MaxBytes
 // A Config holds an operator's projects and providers. The zero value has none.
 // Its method Options returns the options for one [Selection], Path the file that
 // was read, and Warnings the settings that were ignored.
+//
+//	type File struct {
+//	}
 type Config = config.File
 
 // A Selection picks the parts of a [Config] that apply to one run.
+//
+//	type Selection struct {
+//		Root     string // the checkout, as an absolute path
+//		Project  string // must be in the config; empty picks each project that covers Root
+//		Provider string // must be in the config or built in; empty picks by Command
+//		Command  string // its base name is the provider's, whether known or not
+//	}
 type Selection = config.Selection
 
 // LoadConfig reads the TOML file at path. An empty path means contain/config.toml

@@ -22,7 +22,8 @@ func (r *run) standInForServers(e *environ.Env) (err error) {
 		return nil
 	}
 	base := r.plan.Env.Get("XDG_RUNTIME_DIR")
-	if !filepath.IsAbs(base) || !fspath.IsDir(base) {
+	isNested := r.plan.Env.Get(scratch.RootVariable) != ""
+	if !filepath.IsAbs(base) || !fspath.IsDir(base) || isNested {
 		base = scratch.Base(r.plan.Env, r.plan.Root)
 	}
 	if r.bus, err = busproxy.Start(outside.BusProxy, outside.Bus, base, catalog.BusNames); err != nil {

@@ -97,6 +97,7 @@ func New(cmd *exec.Cmd, o config.Options) (Plan, error) {
 	p.listGrants()
 	p.checkConfigIsOutside()
 	p.checkDir()
+	p.warnOfNarrowGit()
 	p.inspect()
 	return p.Plan, nil
 }

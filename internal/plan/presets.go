@@ -10,6 +10,7 @@ import (
 	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/config"
 	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/gitdir"
 )
 
 // findPresets lists the presets that were asked for, and then those that the profile adds.
@@ -38,6 +39,7 @@ func (p *planner) presetRequests() (requests []request, err error) {
 		return nil, nil
 	}
 	offLimits := catalog.OffLimits(p.Env)
+	checkouts := p.checkouts()
 	follower := fspath.Follower{} // dev has some fifty stores, nearly all in the home
 	for _, preset := range p.presets {
 		optional, key := !p.asksFor(preset), p.source.Keys[preset.Name]
@@ -57,11 +59,14 @@ func (p *planner) presetRequests() (requests []request, err error) {
 			own = p.worthGranting(preset, own)
 		}
 		for _, r := range own {
+			var leftOut []string
 			if preset.InDev {
-				requests = append(requests, p.around(r, offLimits)...)
-			} else {
-				requests = append(requests, r)
+				leftOut = offLimits
 			}
+			if isStore := preset.Find == nil; isStore {
+				leftOut = slices.Concat(projectsIn(r.route.Path, checkouts), leftOut)
+			}
+			requests = append(requests, p.around(r, leftOut)...)
 		}
 	}
 	return requests, nil
@@ -80,6 +85,63 @@ func (p *planner) worthGranting(preset catalog.Preset, requests []request) []req
 	})
 }
 
+// checkouts lists the root, and the other checkouts of its repository.
+func (p *planner) checkouts() []string {
+	all := []string{p.Root}
+	layout, _ := gitdir.Find(p.Root)
+	if layout.Kind == gitdir.Worktree {
+		all = append(all, layout.Common)
+	} else {
+		layout = gitdir.Layout{Common: filepath.Join(p.Root, ".git")}
+	}
+	for _, sibling := range layout.Siblings() {
+		all = append(all, sibling.Checkout)
+	}
+	return all
+}
+
+// projectsIn returns the parts of a store that hold checkouts. Whatever lies near
+// one is likely another, so that is the whole entry which leads to it, or the whole
+// store if the checkout is an entry itself.
+func projectsIn(store string, checkouts []string) (parts []string) {
+	if fspath.Within(checkouts[0], store) {
+		return nil // it is writable as part of the root
+	}
+	for _, checkout := range checkouts {
+		if !fspath.Within(store, checkout) {
+			continue
+		}
+		part := store
+		for dir := range fspath.Upward(filepath.Dir(checkout)) {
+			if filepath.Dir(dir) == store {
+				part = dir
+			}
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// warnOfNarrowGit tells a run in a worktree what the preset git leaves out. To
+// delete any ref, git locks packed-refs in the directory that the worktrees share.
+func (p *planner) warnOfNarrowGit() {
+	if !slices.Contains(p.Presets, "git") || p.Profile == config.ProfileDev {
+		return
+	}
+	layout, err := gitdir.Find(p.Root)
+	if err != nil || layout.Kind != gitdir.Worktree || p.Covers(layout.Common) || fspath.IsDir(filepath.Join(layout.Common, "reftable")) {
+		return
+	}
+	if !onlyCommits(p.Args) {
+		p.notice("with the preset git, a worktree can commit, but a rebase, cherry-pick or revert sticks, and gc and branch -D fail; --with git-all allows them")
+	}
+}
+
+// onlyCommits recognises the git commands that are known to delete no ref.
+func onlyCommits(args []string) bool {
+	return len(args) > 1 && filepath.Base(args[0]) == "git" && slices.Contains([]string{"add", "commit", "diff", "log", "show", "status"}, args[1])
+}
+
 // maxPieces bounds the grants that stand in for one directory.
 const maxPieces = 200
 
@@ -92,7 +154,7 @@ func (p *planner) around(r request, offLimits []string) []request {
 		return []request{r}
 	}
 	pieces := entriesAround(dir, offLimits)
-	if len(pieces) > maxPieces || dir == offLimits[i] {
+	if len(pieces) > maxPieces || slices.Contains(offLimits, dir) {
 		p.notice("not granting %q, because of %q, which no preset may open; grant what a tool needs there with --write", dir, offLimits[i])
 		return nil
 	}

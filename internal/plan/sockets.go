@@ -55,6 +55,15 @@ func (p *planner) planSockets(r *core.Restrictions) (err error) {
 			}
 		}
 	}
+	// gpg's agent comes and goes, so its sockets are open wherever its preset may write.
+	for _, request := range p.asked {
+		if request.from == "gpg" && fspath.IsDir(request.route.Path) {
+			r.Sockets = append(r.Sockets, request.route.Path)
+		}
+	}
+	if runtime.GOOS == "darwin" { // Seatbelt knows a socket only by its path, so this is how a run's own servers work
+		r.Sockets = append(r.Sockets, p.Root)
+	}
 	r.Sockets = append(r.Sockets, catalog.AbstractSockets(p.Env, slices.Contains(p.Presets, "dbus"))...)
 
 	isOpen := func(route fspath.Route) bool {

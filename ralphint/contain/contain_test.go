@@ -4,7 +4,6 @@ package contain_test
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,13 +26,7 @@ var (
 	_ func([]string) (bool, error)                     = contain.MaybeRunHelper
 )
 
-func TestMain(m *testing.M) {
-	if handled, err := contain.MaybeRunHelper(os.Args); handled {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(125)
-	}
-	m.Run()
-}
+// There is no TestMain here, as there is none in Ralph's tests: the import has to be enough.
 
 // world returns a directory with a root, a link to it, a home and a file.
 func world(t *testing.T) string {

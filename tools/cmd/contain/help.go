@@ -14,7 +14,7 @@ const (
 `
 	devExamples = `  contain dev
   contain dev -- claude
-  contain dev --protect .github --isolate sockets -- codex
+  contain dev --protect .github --with docker -- codex
 `
 	whyExamples = `  contain why ~/.npmrc
   contain why --profile dev ~/.cache/pip

@@ -1,5 +1,5 @@
-// Command doctables rewrites the docs' tables from the catalogue. Run it at the
-// top of the repository. Its test fails while a table is stale.
+// Command doctables rewrites the docs' tables from the catalogue, and the fields that
+// go doc shows for ralphint's aliases. Run it at the top of the repository. Its test fails while a table is stale.
 package main
 
 import (
@@ -14,17 +14,27 @@ type table struct {
 	rows       func() [][]string // the first is the heading
 }
 
-var tables = []table{
-	{page: "docs/providers.md", name: "bindings", rows: bindingRows},
-	{page: "docs/cli.md", name: "variables", rows: variableRows},
-	{page: "docs/toolchains.md", name: "presets", rows: presetRows},
+// A part is a generated part of a file.
+type part interface {
+	path() string
+	refresh(repository string) (old, fresh string, err error)
+}
+
+func (t table) path() string { return t.page }
+
+var tables = []part{
+	aliasFile("ralphint/event.go"), aliasFile("ralphint/options.go"), aliasFile("ralphint/plan.go"),
+	table{page: "docs/providers.md", name: "bindings", rows: bindingRows},
+	table{page: "docs/cli.md", name: "variables", rows: variableRows},
+	table{page: "docs/dev.md", name: "sockets", rows: socketRows},
+	table{page: "docs/toolchains.md", name: "presets", rows: presetRows},
 }
 
 func main() {
 	for _, t := range tables {
 		_, fresh, err := t.refresh(".")
 		if err == nil {
-			err = os.WriteFile(t.page, []byte(fresh), 0o644)
+			err = os.WriteFile(t.path(), []byte(fresh), 0o644)
 		}
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "doctables:", err)

@@ -8,7 +8,7 @@ func TestTheDocsTablesMatchTheCatalogue(t *testing.T) {
 		if err != nil {
 			t.Error(err)
 		} else if old != fresh {
-			t.Errorf("the table %q in %s is stale; run: go run ./tools/workshop/doctables", table.name, table.page)
+			t.Errorf("%s is stale; run: go run ./tools/workshop/doctables", table.path())
 		}
 	}
 }

@@ -97,3 +97,11 @@ func code(items []string) string {
 	}
 	return "`" + strings.Join(items, "`, `") + "`"
 }
+
+func socketRows() [][]string {
+	rows := [][]string{{"Open", "Why", "Measured with"}}
+	for _, s := range catalog.OpenServices {
+		rows = append(rows, []string{s.Name, s.Reason, cmp.Or(s.Measured, notTried)})
+	}
+	return rows
+}

@@ -17,14 +17,15 @@ import (
 //	$VERSION   a version of the package "dep" that this home has not seen yet
 //	$REGISTRY  the address of the registries that serve it
 type job struct {
-	name   string
-	vars   []string // the user's own variables
-	setup  string   // runs bare, in a new checkout, before each run of script
-	dir    string   // where script starts, relative to the checkout
-	script string
-	want   string // the last line that script prints; $VERSION is replaced
-	store  string // a directory in the home that must gain a file, bare and contained alike
-	after  string // runs bare after each run of script, in dir, and must succeed
+	name    string
+	vars    []string // the user's own variables
+	setup   string   // runs bare, in a new checkout, before each run of script
+	outside string   // runs bare just before script, and starts servers that last as long
+	dir     string   // where script starts, relative to the checkout
+	script  string
+	want    string // the last line that script prints; $VERSION is replaced
+	store   string // a directory in the home that must gain a file, bare and contained alike
+	after   string // runs bare after each run of script, in dir, and must succeed
 
 	presets     string // if set, the job must also pass in strict, with these
 	optIn       bool   // dev needs the presets too
@@ -54,7 +55,7 @@ var histories = []history{
 const refusedByContain = 125
 
 // allJobs has the slowest first.
-var allJobs = slices.Concat(storeJobs, movedJobs, cacheJobs, tempJobs, scratchJobs, gitJobs, sharedMemoryJobs, signingJobs)
+var allJobs = slices.Concat(storeJobs, movedJobs, cacheJobs, tempJobs, scratchJobs, gitJobs, sharedMemoryJobs, signingJobs, serverJobs)
 
 func jobNamed(name string) job {
 	return allJobs[slices.IndexFunc(allJobs, func(j job) bool { return j.name == name })]
@@ -125,7 +126,11 @@ func (j job) run(w *world, m mode, version string) outcome {
 	if j.store != "" {
 		before = w.snapshot(path.Join(home, j.store))
 	}
-	r := w.run(path.Join(checkout, j.dir), m.command(j.script, flags...)...)
+	command := m.command(j.script, flags...)
+	if j.outside != "" {
+		command = slices.Concat(bash("{\n"+j.outside+"\n} >/dev/null\n\"$@\""), []string{"outside"}, command)
+	}
+	r := w.run(path.Join(checkout, j.dir), command...)
 	if *explain && !m.isBare() {
 		w.Logf("%s:\n%s", m.name, r.stderr)
 	}
