@@ -70,10 +70,6 @@ func newDesktop(t *testing.T, programs ...string) *desktop {
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan, err := ralphint.NewPlan(&exec.Cmd{}, ralphint.Options{ContainmentRoot: w.root, IsolateSockets: core.ModeAuto})
-	if err != nil || !plan.Outside.Closed {
-		t.Skipf("this kernel cannot close every socket (%v)", err)
-	}
 	return &desktop{T: t, world: w, vars: append(w.env(), "XDG_RUNTIME_DIR="+w.out)}
 }
 
@@ -81,6 +77,16 @@ func (d *desktop) command(script string) *exec.Cmd {
 	cmd := exec.Command("sh", "-c", script)
 	cmd.Dir, cmd.Env = d.root, d.vars
 	return cmd
+}
+
+func (d *desktop) needClosedSockets() {
+	plan, err := ralphint.NewPlan(&exec.Cmd{}, ralphint.Options{ContainmentRoot: d.root, IsolateSockets: core.ModeAuto})
+	if err != nil {
+		d.Fatal(err)
+	}
+	if !plan.Outside.Closed {
+		d.Skip("this kernel cannot close every socket, which takes Landlock ABI 9")
+	}
 }
 
 // sh returns all that the script printed, and whether it succeeded.
@@ -119,6 +125,7 @@ func (d *desktop) serve(script string) {
 
 func TestTheOutsideTmuxIsClosedAndOneInsideWorks(t *testing.T) {
 	d := newDesktop(t, "tmux")
+	d.needClosedSockets()
 	d.must(bare, `tmux -f /dev/null -S "$O/tmux" new -d cat`)
 	t.Cleanup(func() { d.must(bare, `tmux -S "$O/tmux" kill-server`) })
 	d.vars = append(d.vars, "TMUX="+d.out+"/tmux,1,0")
@@ -156,6 +163,7 @@ const busConfig = `<busconfig><type>session</type><listen>unix:runtime=yes</list
 
 func TestTheSessionBusGivesOnlyTheKeyring(t *testing.T) {
 	d := newDesktop(t, "dbus-daemon", "dbus-send", "dbus-test-tool", "xdg-dbus-proxy")
+	d.needClosedSockets()
 	d.must(bare, `echo '`+busConfig+`' >"$O/bus.conf"`)
 	d.serve(`dbus-daemon --config-file="$O/bus.conf" --print-address`)
 	const keyring, settings = "org.freedesktop.secrets", "ca.desrt.dconf"
@@ -179,6 +187,7 @@ func TestTheSessionBusGivesOnlyTheKeyring(t *testing.T) {
 
 func TestWhyNamesAClosedSocketAndItsFix(t *testing.T) {
 	d := newDesktop(t)
+	d.needClosedSockets()
 	d.vars = append(d.vars, "DOCKER_HOST=unix://"+d.out+"/engine")
 	for name, fix := range map[string]string{"engine": "--with docker", "bus": "--with dbus", "other": "--socket " + d.out + "/other"} {
 		listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: d.out + "/" + name})

@@ -27,11 +27,12 @@ type job struct {
 	store   string // a directory in the home that must gain a file, bare and contained alike
 	after   string // runs bare after each run of script, in dir, and must succeed
 
-	presets     string // if set, the job must also pass in strict, with these
-	optIn       bool   // dev needs the presets too
-	privateTemp bool   // the job writes to /tmp itself, so it needs namespaces
-	complains   bool   // the tool reports a harmless refusal
-	notAsRoot   bool   // as root, the tool refuses to run or writes elsewhere
+	presets         string // if set, the job must also pass in strict, with these
+	optIn           bool   // dev needs the presets too
+	privateTemp     bool   // the job writes to /tmp itself, so it needs namespaces
+	needsNamespaces bool   // for another reason
+	complains       bool   // the tool reports a harmless refusal
+	notAsRoot       bool   // as root, the tool refuses to run or writes elsewhere
 }
 
 // A history is the runs that one home sees, in order.
@@ -85,7 +86,7 @@ func (j job) test(t *testing.T) {
 				continue
 			}
 			label := fmt.Sprintf("%s, run %d in the %s home", m.name, i+1, h.name)
-			cannotPass := j.privateTemp && m.name == guard.name
+			cannotPass := (j.privateTemp || j.needsNamespaces) && m.name == guard.name
 			if cannotPass && i > 0 {
 				continue // it may get by on what a bare run left in /tmp
 			}
@@ -93,7 +94,7 @@ func (j job) test(t *testing.T) {
 			if cannotPass {
 				// A job that starts to pass here should lose its mark.
 				if got.status == 0 || got.status == refusedByContain {
-					t.Errorf("%s: the job should start, and fail without a private /tmp\n%v", label, got.result)
+					t.Errorf("%s: the job should start, and fail without namespaces\n%v", label, got.result)
 				}
 				continue
 			}

@@ -53,8 +53,10 @@ var serverJobs = []job{
 			test -d ~/.gnupg || gpg -q --batch --passphrase '' --quick-generate-key test@example.com ed25519 2>&1
 			git config --global user.signingkey test@example.com
 			gpgconf --launch gpg-agent`,
-		script:  `git commit -qS --allow-empty -m signed && git cat-file commit HEAD | grep -o 'BEGIN PGP SIGNATURE'`,
-		want:    "BEGIN PGP SIGNATURE",
-		presets: "git",
+		script: `git commit -qS --allow-empty -m signed && git cat-file commit HEAD | grep -o 'BEGIN PGP SIGNATURE'`,
+		want:   "BEGIN PGP SIGNATURE",
+		// gpg does without its lock file only on a read-only mount. Elsewhere it needs its preset.
+		needsNamespaces: true,
+		presets:         "git",
 	},
 }
