@@ -33,7 +33,7 @@ func TestNotices(t *testing.T) {
 		{line: "codex", file: config, text: off},
 		{line: "codex", file: config, text: "default_permissions = ':danger-full-access'"},
 		{line: "codex", file: config, text: "sandbox_mode = 'read-only' # not danger-full-access", want: "own sandbox"},
-		{line: "codex", file: config, text: off + "a = " + strings.Repeat("{a=", 99) + "1" + strings.Repeat("}", 99), want: "own sandbox"},
+		{line: "codex", file: config, text: off + strings.Repeat("[[a]]\n", 5000), want: "own sandbox"},
 		{line: "codex -s read-only", file: config, text: off, want: "own sandbox"},
 		{line: "codex --approve-for-me", file: config, text: off, want: "own sandbox"},
 		{line: "codex exec --ignore-user-config", file: config, text: off, want: "own sandbox"},

@@ -59,7 +59,8 @@ var presetCases = map[string][]presetCase{
 		{files: files{"~/.condarc": "pkgs_dirs: []\nchannels:\n  - /a\n"}, want: "~/.conda/pkgs"},
 		{vars: []string{"PATH=$O/condabin"}, files: files{"$O/condabin/conda": "", "$O/conda-meta/history": ""}, want: "$O/pkgs"},
 	},
-	"deno": {{want: "~/.cache/deno"}, {vars: []string{"DENO_DIR=$O"}, want: "$O"}},
+	"deno":   {{want: "~/.cache/deno"}, {vars: []string{"DENO_DIR=$O"}, want: "$O"}},
+	"docker": {{want: "~/.docker/buildx"}, {vars: []string{"DOCKER_CONFIG=$O"}, want: "$O/buildx"}},
 	"dotnet": {
 		{want: "~/.nuget/packages"},
 		{vars: []string{"DOTNET_CLI_HOME=$O"}, want: "$O/.nuget/packages"},
