@@ -42,7 +42,9 @@ const (
 )
 
 // Gaps returns every gap.
-func Gaps() []Gap { return []Gap{GapMetadata, GapTruncate, GapProtect, GapSignals, GapSockets, GapHardLinks} }
+func Gaps() []Gap {
+	return []Gap{GapMetadata, GapTruncate, GapProtect, GapSignals, GapSockets, GapHardLinks}
+}
 
 // A GapError refuses a run because of a gap that the policy does not accept.
 // It matches [ErrContainmentUnavailable].
