@@ -71,6 +71,9 @@ func (r *run) setUp(ctx context.Context) error {
 	if err := r.saveCheckpoint(ctx, r.plan.Env); err != nil {
 		return err
 	}
+	if err := r.forgetStoppedServers(); err != nil {
+		return err
+	}
 	if err := r.create(r.plan.Env); err != nil {
 		return err
 	}

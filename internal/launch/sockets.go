@@ -3,6 +3,7 @@ package launch
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/contain/contain/internal/busproxy"
 	"github.com/contain/contain/internal/catalog"
@@ -10,6 +11,16 @@ import (
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/scratch"
 )
+
+// forgetStoppedServers drops the open sockets that have gone since the plan was
+// made, which a long checkpoint gives them time to do.
+func (r *run) forgetStoppedServers() (err error) {
+	if restrictions := r.plan.Policy.Restrictions(); slices.ContainsFunc(restrictions.Sockets, fspath.IsMissing) {
+		restrictions.Sockets = slices.DeleteFunc(restrictions.Sockets, fspath.IsMissing)
+		r.plan.Policy, err = r.plan.Policy.Restrict(restrictions)
+	}
+	return err
+}
 
 // standInForServers gives the command what takes the place of the user's tmux and session bus.
 func (r *run) standInForServers(e *environ.Env) (err error) {

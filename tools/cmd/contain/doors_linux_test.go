@@ -148,6 +148,34 @@ func TestTheOutsideTmuxIsClosedAndOneInsideWorks(t *testing.T) {
 	}
 }
 
+func TestANamedSocketShowsInThePrivateTmp(t *testing.T) {
+	d := newDesktop(t, "tmux")
+	d.needClosedSockets()
+	dir := d.must(bare, "mktemp -d -p /tmp")
+	d.vars = append(d.vars, "TMUX_TMPDIR="+dir)
+	t.Cleanup(func() { d.must(bare, `tmux kill-server; rm -r "$TMUX_TMPDIR"`) })
+	socket := d.must(bare, `tmux -f /dev/null new -d cat && tmux display -p '#{socket_path}'`)
+	if _, ok := d.sh(doors["dev"], "tmux -S "+socket+" ls"); ok {
+		t.Error("it connects without the flag")
+	}
+	d.must(throughCLI("dev", "--socket", socket), "tmux -S "+socket+" ls")
+}
+
+func TestAServerThatStopsAfterThePlanDoesNotFailTheRun(t *testing.T) {
+	d := newDesktop(t)
+	listener, err := net.Listen("unix", d.out+"/agent")
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.vars = append(d.vars, "SSH_AUTH_SOCK="+d.out+"/agent")
+	cmd := d.command("true")
+	cmd.Dir = d.out // which earns a notice, between the plan and the start
+	process, err := ralphint.Start(t.Context(), cmd, ralphint.Options{ContainmentRoot: d.root, OnNotice: func(string) { _ = listener.Close() }})
+	if err != nil || process.Wait() != nil || listener.Close() == nil {
+		t.Errorf("the run failed (%v), or the server never stopped", err)
+	}
+}
+
 func TestSSHAgentStaysOpen(t *testing.T) {
 	d := newDesktop(t, "ssh-agent")
 	d.vars = append(d.vars, "SSH_AUTH_SOCK="+d.out+"/agent")

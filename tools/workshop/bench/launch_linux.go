@@ -24,10 +24,10 @@ func (l *lab) launches() []result {
 		"linux.Start":        l.launch(guarded(root), root, nothing),
 		"minimal Go program": l.launch(bare, root, l.bin("minimal"), root, nothing),
 		"contain-helper":     l.launch(bare, root, l.bin("contain-helper"), "--root", root, "--", nothing),
-		"contain run":        l.launch(bare, root, contain, "run", "--", nothing),
+		"contain run":        l.launch(bare, root, contain, "run", "--namespaces", "off", "--", nothing),
 		"with namespaces":    l.launch(bare, root, contain, "run", "--namespaces", "require", "--", nothing),
 		"bubblewrap":         l.launch(bubblewrap(root), root, nothing),
-		"large":              l.launch(bare, large, contain, "run", "--", nothing),
+		"large":              l.launch(bare, large, contain, "run", "--namespaces", "off", "--", nothing),
 	})
 	for _, name := range []string{"linux.Start", "contain-helper", "contain run", "with namespaces"} {
 		l.bars = append(l.bars, newBar(name, m[name], m["bare"], true))
@@ -80,7 +80,7 @@ func (l *lab) againstRelease() []result {
 		return ratio(measure+", to that of "+released.Commit, m[0], m[1], 1)
 	}
 	return []result{
-		compare("`contain run`", "contain", "run", "--", nothing),
+		compare("`contain run`", "contain", "run", "--namespaces", "off", "--", nothing),
 		compare("`contain-helper`", "contain-helper", "--root", root, "--", nothing),
 	}
 }

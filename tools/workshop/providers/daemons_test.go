@@ -75,8 +75,8 @@ func TestOlderCodexStaysInside(t *testing.T) {
 	u := usedCodex(t)
 	older := installed(t, "older-codex/bin/codex.js")
 	// The control is inside the boundary too, but no binding sees its arguments.
-	u.promptedTurn(false, "contain", "run", "--provider", "codex", "--", "sh", "-c", older+" Go")
-	u.promptedTurn(true, "contain", "run", "--provider", "codex", "--", older, prompt)
+	u.promptedTurn(false, "contain", "run", "--no-isolate-sockets", "--provider", "codex", "--", "sh", "-c", older+" Go")
+	u.promptedTurn(true, "contain", "run", "--no-isolate-sockets", "--provider", "codex", "--", older, prompt)
 }
 
 func TestCodexDaemonCannotWriteForAnIsolatedCommand(t *testing.T) {
@@ -86,8 +86,8 @@ func TestCodexDaemonCannotWriteForAnIsolatedCommand(t *testing.T) {
 		return u.execute(slices.Concat([]string{"contain", "run", "--provider", "codex"}, flags,
 			[]string{"--", "sh", "-c", "codex exec --remote unix:// Go"})...)
 	}
-	u.wantCompleted(askDaemon(), false)
-	for _, flags := range [][]string{{"--isolate", "sockets"}, {"--with", "tmp"}} {
+	u.wantCompleted(askDaemon("--no-isolate-sockets"), false)
+	for _, flags := range [][]string{{}, {"--no-isolate-sockets", "--with", "tmp"}} {
 		r := askDaemon(flags...)
 		u.wantFiles(r, false, false)
 		if r.code == 0 || r.code >= 125 {

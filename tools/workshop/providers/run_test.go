@@ -31,7 +31,7 @@ func TestHeadlessTurnUnderDevAndNamespaces(t *testing.T) {
 		for _, wrapper := range [][]string{
 			containDev,
 			{"contain", "dev", "--namespaces", "off", "--"},
-			{"contain", "run", "--namespaces", "require", "--"},
+			{"contain", "run", "--namespaces", "off", "--"},
 		} {
 			r := u.run(wrapper...)
 			u.wantCompleted(r, true)
