@@ -72,7 +72,6 @@ func (p *planner) planSockets(r *core.Restrictions) (err error) {
 			return fspath.Within(open, route.Path) || fspath.Within(route.Path, open)
 		})
 	}
-	r.PrivateTempHidden = slices.DeleteFunc(r.PrivateTempHidden, func(path string) bool { return isOpen(fspath.Follow(path)) })
 	p.Outside.Closed = canCloseSockets(p.Policy)
 	for _, service := range catalog.ClosedServices {
 		if p.Outside.Closed && !service.Nests {
