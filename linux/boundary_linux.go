@@ -10,6 +10,7 @@ import (
 	"github.com/contain/contain/linux/internal/confine"
 	"github.com/contain/contain/linux/internal/guard"
 	"github.com/contain/contain/linux/internal/landlock"
+	"github.com/contain/contain/linux/internal/layer"
 	"github.com/contain/contain/linux/internal/seccomp"
 	"golang.org/x/sys/unix"
 )
@@ -36,26 +37,19 @@ type boundary struct {
 	features
 }
 
-// newBoundary prepares p. outputs are the descriptors that the command will
-// have as stdout and stderr.
-//
-// With namespaces on, it is for a command that inherits this process's directory
-// and descriptors, and it swaps some of those for their like in the layer.
-func newBoundary(p core.Policy, o Options, outputs ...int) (*boundary, error) {
-	b := &boundary{}
-	err := b.prepare(p, o, outputs)
-	if err == nil && b.Layer != nil {
-		err = b.Layer.ReplaceInherited()
-	}
-	if err != nil {
-		b.close()
-		return nil, err
-	}
-	return b, nil
+// A setting is what a boundary needs to know besides its policy.
+type setting struct {
+	outputs   []int // the descriptors that the command will have as stdout and stderr
+	onRefusal func(core.Refusal)
+
+	// One of these is set. The boundary takes over the layer.
+	layer   *layer.Layer
+	noLayer error
 }
 
 // prepare leaves in b what it has learned, after an error too. Close b either way.
-func (b *boundary) prepare(p core.Policy, o Options, outputs []int) (err error) {
+func (b *boundary) prepare(p core.Policy, s setting) (err error) {
+	b.Layer = s.layer
 	if b.abi, err = checkPolicy(p); err != nil {
 		return err
 	}
@@ -65,7 +59,7 @@ func (b *boundary) prepare(p core.Policy, o Options, outputs []int) (err error) 
 		return fmt.Errorf("%w: cannot create a Landlock ruleset: %w", core.ErrContainmentUnavailable, err)
 	}
 	b.scopes = isolating.scopes
-	if err := b.allowAll(p, outputs); err != nil {
+	if err := b.allowAll(p, s.outputs); err != nil {
 		return err
 	}
 	if isolating.rights != 0 {
@@ -73,16 +67,16 @@ func (b *boundary) prepare(p core.Policy, o Options, outputs []int) (err error) 
 			return err
 		}
 	}
-	if err := b.addLayer(p, o); err != nil {
+	if err := b.addLayer(p.Restrictions(), s.noLayer); err != nil {
 		return err
 	}
-	if err := b.chooseTraps(p.AcceptedGaps(), o.OnRefusal != nil); err != nil {
+	if err := b.chooseTraps(p.AcceptedGaps(), s.onRefusal != nil); err != nil {
 		return err
 	}
 	if b.traps != 0 {
 		b.Filter = seccomp.NewFilter(b.traps)
 	}
-	b.guard.Traps, b.guard.Handled, b.guard.OnRefusal = b.traps, b.handled, o.OnRefusal
+	b.guard.Traps, b.guard.Handled, b.guard.OnRefusal = b.traps, b.handled, s.onRefusal
 	b.guard.ReadOnlyMounts = b.Layer != nil
 	return b.refuseGaps(p.AcceptedGaps())
 }
@@ -163,6 +157,25 @@ func (b *boundary) allowData(path string, rights landlock.Rights) error {
 func (b *boundary) allow(fd int, rights landlock.Rights, scope *guard.Scope) error {
 	scope.FDs = append(scope.FDs, fd)
 	return b.Rules.Allow(fd, rights)
+}
+
+// enter binds the calling thread for good, and starts the guard, which releases
+// the rest of b when it is done. After a failure b is closed.
+func (b *boundary) enter() error {
+	listener, failure := b.Enter()
+	if failure.Errno != 0 {
+		b.close()
+		return b.explain(failure)
+	}
+	b.Rules.Close()
+	go func() {
+		defer b.guard.Close()
+		if listener != confine.NoListener {
+			b.guard.Serve(listener)
+			_ = unix.Close(int(listener))
+		}
+	}()
+	return nil
 }
 
 func (b *boundary) close() {

@@ -1,13 +1,12 @@
 // Package linux enforces a [core.Policy] with Landlock and a seccomp guard.
 //
-// There are three ways to launch, all with the same boundary:
+// There are two ways to launch, with the same boundary:
 //
-//   - [Start] starts an [exec.Cmd] from this process. It is the cheapest, and
-//     needs nothing in main. [StartTree] can also end all that it spawns.
-//   - [Backend.Wrap] rewrites a command line, to be run by any means. The
-//     boundary then lives on without this process.
-//   - [Supervise] makes this process stand in for the command, for programs
-//     that are wrappers themselves.
+//   - From a thread of this process. [Start] starts an [exec.Cmd] that way. It is
+//     the cheapest, and needs nothing in main. [StartTree] can also end all that it spawns.
+//   - Under a supervisor, while another process stands in for the command. That is
+//     this one with [Supervise], and the helper with the command line that
+//     [Backend.Wrap] returns. The boundary then lives on without this process.
 //
 // Landlock refuses creating, writing, removing, renaming and linking. It cannot
 // refuse chmod, chown, utimes or xattr changes, so a seccomp filter sends those

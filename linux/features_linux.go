@@ -8,7 +8,6 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/linux/internal/landlock"
-	"github.com/contain/contain/linux/internal/layer"
 	"github.com/contain/contain/linux/internal/seccomp"
 )
 
@@ -55,22 +54,13 @@ func (f *features) refuseGaps(accepted []core.Gap) error {
 
 var errNamespacesOff = errors.New("namespaces are off; pass --namespaces auto")
 
-// buildFlag passes between two runs of one binary, and is no part of the API.
-const buildFlag = "--build-namespaces"
-
-// addLayer builds the namespace layer if p asks for it and this machine can.
-func (b *boundary) addLayer(p core.Policy, o Options) error {
-	r := p.Restrictions()
-	if !r.Namespaces.On() {
-		return b.goWithoutLayer(r, errNamespacesOff)
-	}
-	builder, err := builderPath(o.Helper)
-	if err == nil {
-		b.Layer, err = layer.Build(p, []string{builder, Sentinel, buildFlag})
-	}
-	if err != nil {
-		b.leak = err.Error()
-		return b.goWithoutLayer(r, err)
+// addLayer settles all that depends on the namespace layer. noLayer is why there is none.
+func (b *boundary) addLayer(r core.Restrictions, noLayer error) error {
+	if b.Layer == nil {
+		if r.Namespaces.On() {
+			b.leak = noLayer.Error()
+		}
+		return b.goWithoutLayer(r, noLayer)
 	}
 	b.layered, b.privileged, b.leak = true, b.Layer.Privileged, b.Layer.Leak
 	b.enforced = append(b.enforced, core.FeatureNamespaces)
@@ -107,9 +97,12 @@ func (f *features) goWithoutLayer(r core.Restrictions, cause error) error {
 	return refusal
 }
 
-// builderPath returns the program that builds and joins the layer for this process.
-func builderPath(helper string) (string, error) {
+// layerHelper returns the program through which this process can use namespaces for
+// p, or why it cannot.
+func layerHelper(p core.Policy, helper string) (string, error) {
 	switch {
+	case !p.Restrictions().Namespaces.On():
+		return "", errNamespacesOff
 	case !seccomp.Supported():
 		return "", errors.New("they are not built for " + runtime.GOARCH + "; use amd64 or arm64")
 	case helper != "":

@@ -24,7 +24,6 @@ import (
 var roles = map[string]func(args []string){
 	"describe": describe, "signals": printSignals, "die": dieBy, "shell": actAsShell, "host": actAsHost,
 	"supervisor": actAsSupervisor, "stall": stallInTheGuard, "attributes": startWithAttributes,
-	"releases": signalDuringReleases,
 }
 
 func TestMain(m *testing.M) {

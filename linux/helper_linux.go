@@ -6,18 +6,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync/atomic"
 	"syscall"
 
 	"github.com/contain/contain/core"
-	_ "github.com/contain/contain/linux/internal/bigstack" // for a shorter start
-	"github.com/contain/contain/linux/internal/keeper"
-	"github.com/contain/contain/linux/internal/layer"
-	"github.com/contain/contain/linux/internal/seccomp"
-	"github.com/contain/contain/linux/internal/thread"
 	"github.com/contain/contain/linux/internal/wire"
+	"github.com/contain/contain/linux/supervisor"
 )
 
 // hooked records that this program would act as the helper if it were re-invoked.
@@ -78,29 +73,23 @@ func (b Backend) locateHelper() (string, error) {
 //		os.Exit(core.ExitCode(err))
 //	}
 //
-// Unless argv[1] is [Sentinel], it returns false at once. Otherwise it runs the
-// command and ends as the command does, and returns only if the launch failed.
+// It returns false at once, unless this package has started the program again or
+// argv[1] is [Sentinel]. Then it returns only if the launch failed.
 func MaybeRunHelper(argv []string) (handled bool, err error) {
 	hooked.Store(true)
-	if !isHelper(argv) {
+	switch {
+	case supervisor.Requested(argv):
+		return true, supervisor.Main(argv, &supervisedBoundary{})
+	case !isHelper(argv):
 		return false, nil
+	case len(argv) > 2 && argv[2] == reportFlag:
+		return true, runForHost(argv[3:])
 	}
-	args := argv[2:]
-	if len(args) > 0 {
-		switch args[0] {
-		case serveFlag:
-			return true, serveSurvivors(args[1:])
-		case buildFlag:
-			return true, fmt.Errorf("malformed helper arguments: %s is for the helper's own use: %w", buildFlag, layer.RunBuilder())
-		case reportFlag:
-			return true, runForHost(args[1:])
-		}
-	}
-	return true, runHelper(args, nil)
+	return true, runHelper(argv[2:], Options{}, nil)
 }
 
-// runHelper returns only if the launch failed. host is nil unless [Start] is waiting for news.
-func runHelper(args []string, host *hostLink) error {
+// runHelper returns only if the run failed.
+func runHelper(args []string, o Options, onStart func(wire.Started)) error {
 	env := os.Environ()
 	request, err := wire.Parse(args)
 	if err != nil {
@@ -110,39 +99,17 @@ func runHelper(args []string, host *hostLink) error {
 	if err != nil {
 		return err
 	}
-	o := host.options()
-	b, err := newBoundary(p, o, syscall.Stdout, syscall.Stderr)
-	if err != nil {
-		return err
-	}
 	if request.Program == "" {
 		if request.Program, err = core.LookPath(request.Command[0]); err != nil {
 			return err
 		}
 	}
-	if b.Filter == nil && b.Layer == nil && host == nil {
-		return b.exec(request.Program, request.Command, env)
-	}
-	status, err := b.runJob(keeper.Job{Path: request.Program, Args: request.Command, Env: env, Started: host.started(b)}, o)
+	status, err := supervise(p, supervisor.Job{Path: request.Program, Args: request.Command, Env: env}, o, onStart)
 	if err == nil {
 		Exit(status)
 	}
+	supervisor.ReleaseSignals()
 	return err
-}
-
-// exec replaces this process with the command.
-func (b *boundary) exec(program string, args, env []string) error {
-	if seccomp.Supported() {
-		keeper.PrepareExec()
-	}
-	// Landlock binds one thread, and execve keeps only the thread that calls it.
-	// Without the lock, the goroutine can move to a free thread in between.
-	runtime.LockOSThread()
-	thread.InheritDeathSignal()
-	if _, failure := b.Enter(); failure.Errno != 0 {
-		return b.explain(failure)
-	}
-	return execError(program, syscall.Exec(program, args, env))
 }
 
 func execError(program string, err error) error {

@@ -42,7 +42,7 @@ func TestBadInputNamesItsCauseAndRunsNothing(t *testing.T) {
 		{flags("--root", s.root, "--write", s.outside+"/absent"), 125, s.outside + "/absent"},
 		{flags("--root", s.root, "--accept-gap", "all"), 125, "unknown gap"},
 		{flags(append([]string{"--root=" + s.root}, slices.Repeat([]string{"--write=" + file}, core.MaxGrants+1)...)...), 125, "limit is 512"},
-		{[]string{serveFlag, "x"}, 125, "malformed"},
+		{[]string{reportFlag, "x"}, 125, "malformed"},
 		{[]string{"--root", s.root, "--", "absent"}, 127, "not found"},
 		{[]string{"--root", s.root, "--", "./absent"}, 127, "no such file"},
 		{[]string{"--root", s.root, "--", "orphan"}, 127, "interpreter"},

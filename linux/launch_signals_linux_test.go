@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -35,41 +36,44 @@ func launchTime(t *testing.T, s site, m mode) time.Duration {
 	return time.Duration(total.Load() / launches)
 }
 
-// The command waits for input that never comes, so only the signal can end it.
-func TestNoSignalIsLostDuringALaunch(t *testing.T) {
-	unignoreInterrupts()
-	for _, m := range []mode{guarded, unguarded, hosted, supervised, watched, layered, layeredHost} {
-		t.Run(string(m), func(t *testing.T) {
-			needMode(t, m)
-			s := newSite(t)
-			span := launchTime(t, s, m)
-			launches := times(2000, 16)
-			var lost atomic.Int64
-			inParallel(launches, func(i int) {
-				if lost.Load() > 0 {
-					return // each loss costs a long wait
-				}
-				random := rand.New(rand.NewPCG(uint64(i), 1))
-				sig := []syscall.Signal{unix.SIGTERM, unix.SIGINT, unix.SIGHUP}[random.IntN(3)]
-				// A host does not stand for its command, so it is signalled as a terminal would.
-				toGroup := m == hosted || m == layeredHost || random.IntN(2) == 0
-				delay := time.Duration(random.Int64N(int64(span)))
-				problem := signalDuringLaunch(s.command(m, "/bin/sh", "-c", "read line"), delay, sig, toGroup)
-				// A Go host that is dying by a signal marks it as unhandled, in memory that a child
-				// of os/exec shares until its exec. That child then keeps Go's handler and crashes
-				// in it. The signal has still ended both, and no wrapper is involved.
-				crashedInGoRuntime := (m == hosted || m == layeredHost) && strings.Contains(problem, "morestack on gsignal")
-				if problem != "" && !crashedInGoRuntime {
-					lost.Add(1)
-					t.Errorf("launch %d, %v after %v, to the group: %v: %s", i, sig, delay, toGroup, problem)
-				}
-			})
-		})
-	}
+// A blow is a signal that comes at some moment of a launch.
+type blow struct {
+	mode   mode
+	delay  time.Duration
+	signal syscall.Signal
+	target string // "front", "group" or "supervisor"
 }
 
-// signalDuringLaunch says what went wrong, if anything did.
-func signalDuringLaunch(cmd *exec.Cmd, delay time.Duration, sig syscall.Signal, toGroup bool) (problem string) {
+// The command waits for input that never comes, so only the blow can end it.
+func TestNoSignalIsLostAndNothingLeftAfterALaunch(t *testing.T) {
+	unignoreInterrupts()
+	s, modes := newSite(t), []mode{guarded, unguarded, supervised, watched, layered}
+	spans := map[mode]time.Duration{}
+	for _, m := range modes {
+		spans[m] = launchTime(t, s, m)
+	}
+	inParallel(times(5000, 60), func(i int) {
+		if t.Failed() {
+			return // each loss costs a long wait
+		}
+		random := rand.New(rand.NewPCG(uint64(i), 1))
+		b := blow{mode: modes[i%len(modes)], signal: []syscall.Signal{unix.SIGTERM, unix.SIGINT, unix.SIGHUP, unix.SIGKILL}[random.IntN(4)]}
+		b.delay, b.target = time.Duration(random.Int64N(int64(spans[b.mode]*3/2))), []string{"front", "group"}[random.IntN(2)]
+		if b.signal == unix.SIGKILL && random.IntN(2) == 0 {
+			b.target = "supervisor"
+		}
+		if problem := b.strike(s.command(b.mode, "/bin/sh", "-c", `true >"$0/escaped"; read line`, s.outside)); problem != "" {
+			t.Errorf("launch %d, %+v: %s", i, b, problem)
+		}
+	})
+	if exists(s.outside + "/escaped") {
+		t.Error("a command ran unconfined")
+	}
+	check(t, s.command(bare, "/bin/sh", "-c", `true >"$0/escaped"`, s.outside).Run()) // the control
+}
+
+// strike says what went wrong, if anything did.
+func (b blow) strike(cmd *exec.Cmd) (problem string) {
 	input, keepOpen, err := os.Pipe()
 	must(0, err)
 	defer input.Close()
@@ -77,46 +81,60 @@ func signalDuringLaunch(cmd *exec.Cmd, delay time.Duration, sig syscall.Signal, 
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stderr, cmd.SysProcAttr = input, &stderr, &syscall.SysProcAttr{Setpgid: true}
 	must(0, cmd.Start())
-	time.Sleep(delay)
-	target := cmd.Process.Pid
-	if toGroup {
-		target = -target
-	}
-	must(0, unix.Kill(target, sig))
 	giveUp := time.AfterFunc(patience, func() { _ = keepOpen.Close() })
+	time.Sleep(b.delay)
+	switch front := cmd.Process.Pid; b.target {
+	case "front":
+		must(0, unix.Kill(front, b.signal))
+	case "group":
+		must(0, unix.Kill(-front, b.signal))
+	default:
+		must(0, unix.Kill(awaitSupervisor(front), b.signal))
+	}
 	_ = cmd.Wait() // for the command too, which holds standard error
+	for deadline := time.Now().Add(patience); groupLives(cmd.Process.Pid); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			return "a process was left"
+		}
+	}
 	if inTime := giveUp.Stop(); !inTime {
 		return "the signal was lost"
 	}
-	if status(cmd).Signal() != sig {
+	if b.target == "supervisor" && cmd.ProcessState.Success() || b.target != "supervisor" && status(cmd).Signal() != b.signal {
 		return fmt.Sprintf("got status %#x and %q", status(cmd), &stderr)
 	}
 	return ""
 }
 
-// A signal that the command sends its own group at once must not pass for one
-// that came before the command existed.
-func TestAnEarlySignalToTheGroupArrivesOnce(t *testing.T) {
-	s := newSite(t)
-	const script = `trap 'echo USR1' USR1; trap 'echo USR2; exit' USR2; kill -USR1 0; echo sent; while :; do read line; done`
-	inParallel(times(200, 8), func(int) {
-		cmd := s.command(guarded, "/bin/sh", "-c", script)
-		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-		must(cmd.StdinPipe()).Close()
-		out := must(cmd.StdoutPipe())
-		must(0, cmd.Start())
-		var got, word string
-		for _, err := fmt.Fscan(out, &word); err == nil; _, err = fmt.Fscan(out, &word) {
-			got += word + " "
-			if word == "sent" {
-				_ = cmd.Process.Signal(unix.SIGUSR2)
-			}
+// processTable reports whether match holds for a process that is running.
+func processTable(match func(pid, parent, group int) bool) bool {
+	for _, dir := range must(filepath.Glob("/proc/[0-9]*")) {
+		var letter string
+		var parent, group int
+		stat := contents(dir + "/stat")
+		_, err := fmt.Sscan(stat[strings.LastIndex(stat, ")")+1:], &letter, &parent, &group)
+		if err == nil && letter != "Z" && match(must(strconv.Atoi(filepath.Base(dir))), parent, group) {
+			return true
 		}
-		_ = cmd.Wait()
-		if got != "USR1 sent USR2 " {
-			t.Errorf("got %q", got)
-		}
-	})
+	}
+	return false
+}
+
+// groupLives does not count zombies, which a container may never reap.
+func groupLives(want int) bool {
+	return unix.Kill(-want, 0) == nil && processTable(func(_, _, group int) bool { return group == want })
+}
+
+// awaitSupervisor returns the front's one child. That stays its own until it dies.
+func awaitSupervisor(front int) (supervisor int) {
+	isChild := func(pid, parent, _ int) bool {
+		supervisor = pid
+		return parent == front
+	}
+	for !processTable(isChild) {
+		time.Sleep(time.Millisecond)
+	}
+	return supervisor
 }
 
 func TestAStopDuringTheLaunchIsSeenByTheParent(t *testing.T) {
@@ -231,7 +249,12 @@ func actAsSupervisor(args []string) {
 	if mode(args[0]) == watched {
 		o.OnRefusal = func(core.Refusal) {}
 	}
-	Exit(must(Supervise(must(core.NewPolicy(args[1])), exec.Command(args[2], args[3:]...), o)))
+	status, err := Supervise(must(core.NewPolicy(args[1])), exec.Command(args[2], args[3:]...), o)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(core.ExitCode(err))
+	}
+	Exit(status)
 }
 
 // unignoreInterrupts undoes nohup or a shell's &, whose ignored signals every

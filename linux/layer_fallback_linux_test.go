@@ -169,20 +169,3 @@ func TestRootTheRefusalOnUbuntuGivesTheAppArmorRule(t *testing.T) {
 		t.Errorf("got %d: %s", code, said)
 	}
 }
-
-// A signal to the group can end the builder in the moment before it leaves the group.
-func TestLayerSurvivesAKilledBuilder(t *testing.T) {
-	needLayer(t)
-	s := newSite(t)
-	helper := s.outside + "/helper"
-	text := fmt.Sprintf("#!/bin/sh\nmkdir '%s/once' && kill -HUP $$\nexec '%s' \"$@\"\n", s.outside, self())
-	// A child does the writing, so that no parallel fork holds the file open.
-	check(t, exec.Command("/bin/sh", "-c", `printf %s "$1" >"$0" && chmod +x "$0"`, helper, text).Run())
-	support, err := Backend{Helper: helper}.Probe(s.restricted(withLayer))
-	if err != nil || !slices.Contains(support.Enforced, core.FeatureNamespaces) {
-		t.Errorf("got %+v, %v", support, err)
-	}
-	if usesBuilder := os.Getuid() != 0; exists(s.outside+"/once") != usesBuilder {
-		t.Errorf("want a builder to have been killed: %v", usesBuilder)
-	}
-}

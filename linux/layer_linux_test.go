@@ -229,7 +229,7 @@ func copyOfSelf(t *testing.T) (program, home string) {
 }
 
 // inLayeredModes selects those modes of the tests that have several.
-const inLayeredModes = "^Test(NoSignalIsLost|NoLaunchEscapes|EachSignal|Stops|Killing|JobControl|Limits|Pdeathsig|ExitStatus|Pipes|AStop)/^layered"
+const inLayeredModes = "^Test(NoLaunchEscapes|EachSignal|Stops|Killing|JobControl|Limits|Pdeathsig|ExitStatus|Pipes|AStop)/^layered"
 
 // An ordinary user's layer is built by another process, and in a user namespace.
 func TestRootRerunsTheLayersTestsAsAnOrdinaryUser(t *testing.T) {

@@ -87,13 +87,6 @@ func TestExitStatusAndDeathBySignalPassThrough(t *testing.T) {
 	})
 }
 
-func TestWithoutTheGuardTheHelperExecsInPlace(t *testing.T) {
-	cmd := newSite(t).command(unguarded, "/bin/sh", "-c", "echo $$")
-	if got := strings.TrimSpace(string(must(cmd.Output()))); got != strconv.Itoa(cmd.Process.Pid) {
-		t.Errorf("the command is process %s, and the helper was %d", got, cmd.Process.Pid)
-	}
-}
-
 func TestPipesCloseWhenTheCommandClosesThem(t *testing.T) {
 	inEveryMode(t, func(t *testing.T, s site, m mode) {
 		r, w, err := os.Pipe()

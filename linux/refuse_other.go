@@ -4,13 +4,13 @@ package linux
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"runtime"
 	"syscall"
 	"time"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/linux/supervisor"
 )
 
 var errNotLinux = fmt.Errorf("%w: Landlock is part of Linux, and this is %s", core.ErrContainmentUnavailable, runtime.GOOS)
@@ -41,19 +41,20 @@ func (*Tree) End(time.Duration) ([]Process, error) { return nil, errNotLinux }
 // Close does nothing, since this is not Linux.
 func (*Tree) Close() {}
 
-// HoldSignals does nothing, since this is not Linux.
-func HoldSignals() (release func()) { return func() {} }
-
 // Supervise refuses, since this is not Linux.
 func Supervise(core.Policy, *exec.Cmd, Options) (status syscall.WaitStatus, err error) {
 	return status, errNotLinux
 }
 
-// Exit ends this process with the exit code in status.
-func Exit(status syscall.WaitStatus) { os.Exit(status.ExitStatus()) }
+// Exit ends this process as the command ended.
+func Exit(status syscall.WaitStatus) { supervisor.Exit(status) }
 
-// MaybeRunHelper refuses a helper's command line, since this is not Linux.
+// MaybeRunHelper refuses a helper's command line, since this is not Linux. It does
+// run a supervisor, which has no boundary of its own here.
 func MaybeRunHelper(argv []string) (handled bool, err error) {
+	if supervisor.Requested(argv) {
+		return true, supervisor.Main(argv, nil)
+	}
 	if !isHelper(argv) {
 		return false, nil
 	}

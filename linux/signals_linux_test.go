@@ -31,7 +31,11 @@ func startListener(t *testing.T, s site, m mode, args ...string) (cmd *exec.Cmd,
 	cmd = s.command(m, role("signals", args...)...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	out = converse(t, cmd)
-	return cmd, out, must(strconv.Atoi(out.next()))
+	pid = must(strconv.Atoi(out.next()))
+	// Once this has been passed on the launch is over, and no signal can arrive twice.
+	check(t, cmd.Process.Signal(unix.SIGPWR))
+	out.expect("SIGPWR")
+	return cmd, out, pid
 }
 
 func TestEachSignalArrivesOnce(t *testing.T) {
@@ -102,12 +106,30 @@ func TestTheWrapperWakesWhenAStoppedCommandEnds(t *testing.T) {
 	})
 }
 
-// As in `pkill -P $pid; kill $pid`.
-func TestAnotherSendersSignalToTheKeeperCancelsNothing(t *testing.T) {
-	cmd, out, command := startListener(t, newSite(t), guarded)
-	check(t, exec.Command("/bin/sh", "-c", `read _ _ _ keeper _ </proc/$0/stat; kill -USR1 $keeper`, strconv.Itoa(command)).Run())
+func TestASignalToTheSupervisorAloneCancelsNoLaterOne(t *testing.T) {
+	cmd, out, _ := startListener(t, newSite(t), guarded)
+	check(t, unix.Kill(awaitSupervisor(cmd.Process.Pid), unix.SIGUSR1))
+	// The first makes the supervisor notice it, and the second comes after the front's
+	// question. The third comes after its answer.
+	for range 3 {
+		check(t, cmd.Process.Signal(unix.SIGPWR))
+		out.expect("SIGPWR")
+	}
 	check(t, cmd.Process.Signal(unix.SIGUSR1))
 	out.expect("SIGUSR1")
+}
+
+func TestKillingTheSupervisorKillsTheCommandAndSaysSo(t *testing.T) {
+	s := newSite(t)
+	cmd := s.command(guarded, role("signals")...)
+	said := listen(t, must(cmd.StderrPipe()))
+	out := converse(t, cmd)
+	command := must(strconv.Atoi(out.next()))
+	check(t, cmd.Process.Signal(unix.SIGPWR))
+	out.expect("SIGPWR")
+	check(t, unix.Kill(awaitSupervisor(cmd.Process.Pid), unix.SIGKILL))
+	said.expect("contain: the supervisor process was killed, so the command was ended too")
+	eventually(t, "the command is gone", func() bool { return gone(command) })
 }
 
 // actAsShell runs a foreground job, and resumes it as fg does whenever it stops.
@@ -143,6 +165,8 @@ func TestJobControlInATerminal(t *testing.T) {
 		shell.Stdin, shell.SysProcAttr = tty, &syscall.SysProcAttr{Setsid: true, Setctty: true}
 		out := converse(t, shell)
 		command := must(strconv.Atoi(out.next()))
+		check(t, unix.Kill(must(unix.Getpgid(command)), unix.SIGPWR))
+		out.expect("SIGPWR") // the launch is over
 		for round := range times(20, 2) {
 			must(keyboard.WriteString("\x1a"))
 			out.expect("resumed after SIGTSTP")

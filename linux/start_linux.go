@@ -11,7 +11,6 @@ import (
 	"syscall"
 
 	"github.com/contain/contain/core"
-	"github.com/contain/contain/linux/internal/confine"
 	"github.com/contain/contain/linux/internal/landlock"
 	"github.com/contain/contain/linux/internal/thread"
 	"golang.org/x/sys/unix"
@@ -44,14 +43,13 @@ func start(p core.Policy, cmd *exec.Cmd, o Options, tracked bool) (*Tree, error)
 	if o.Timeout != 0 || o.OnSurvivors != nil {
 		return nil, errors.New("the options Timeout and OnSurvivors are for Supervise; use StartTree and Tree.End")
 	}
-	if needsHelper(p, o) {
-		return startThroughHelper(p, cmd, o, tracked)
+	helper, noLayer := layerHelper(p, o.Helper)
+	if noLayer == nil {
+		return startThroughHelper(helper, p, cmd, o, tracked)
 	}
-	b, err := newBoundary(p, o, descriptors(cmd.Stdout, cmd.Stderr)...)
-	if err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(commandError(cmd), attributeError(cmd.SysProcAttr)); err != nil {
+	b := &boundary{}
+	err := b.prepare(p, setting{outputs: descriptors(cmd.Stdout, cmd.Stderr), onRefusal: o.OnRefusal, noLayer: noLayer})
+	if err := cmp.Or(err, commandError(cmd), attributeError(cmd.SysProcAttr)); err != nil {
 		b.close()
 		return nil, err
 	}
@@ -91,21 +89,11 @@ func start(p core.Policy, cmd *exec.Cmd, o Options, tracked bool) (*Tree, error)
 // startOnThisThread binds the calling thread for good, and starts cmd from it.
 // It sees to it that b is closed.
 func (b *boundary) startOnThisThread(cmd *exec.Cmd) error {
-	listener, failure := b.Enter()
-	if failure.Errno != 0 {
-		b.close()
-		return b.explain(failure)
-	}
-	b.Rules.Close()
 	// The guard has to be up first, because os/exec may make a watched call: it
 	// opens /dev/null for output that is not wanted.
-	go func() {
-		defer b.guard.Close()
-		if listener != confine.NoListener {
-			b.guard.Serve(listener)
-			_ = unix.Close(int(listener))
-		}
-	}()
+	if err := b.enter(); err != nil {
+		return err
+	}
 	if err := cmd.Start(); err != nil {
 		return startError(cmd, err)
 	}

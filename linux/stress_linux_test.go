@@ -32,7 +32,7 @@ const writeBoth = `true >"$1"; true >"$2"; exit 0`
 
 // Landlock binds one thread. A tiny memory limit and a long command line make
 // the runtime move goroutines between threads just when that matters: with the
-// lock in boundary.exec removed, a large share of these launches escape.
+// lock in thread.Go removed, a large share of these launches escape.
 func TestNoLaunchEscapes(t *testing.T) {
 	padding := slices.Repeat([]string{"x"}, times(20000, 2000))
 	stress := func(t *testing.T, s site, m mode) {

@@ -4,100 +4,100 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"syscall"
 	"time"
 
 	"github.com/contain/contain/core"
-	"github.com/contain/contain/linux/internal/confine"
-	"github.com/contain/contain/linux/internal/guard"
-	"github.com/contain/contain/linux/internal/keeper"
-	"github.com/contain/contain/linux/internal/seccomp"
+	"github.com/contain/contain/linux/internal/layer"
+	"github.com/contain/contain/linux/internal/wire"
+	"github.com/contain/contain/linux/supervisor"
+	"github.com/contain/contain/linux/tree"
 )
 
 // Supervise runs cmd inside p with this process standing in for it, and returns
 // as soon as cmd has ended. Clean up, and then call [Exit].
 //
 // Only cmd's Path, Args and Env count. The command gets this process's directory
-// and descriptors, and this process soon gives up all of them but standard error,
+// and descriptors, and this process then gives up all of them but standard error,
 // and standard input and output where they are a terminal or a file.
 // Signals reach the command once, and this process stops when the command does.
-// A detached process serves whatever the command leaves running, so main must
-// begin with [MaybeRunHelper]. Call Supervise once in a process.
+// The command's parent is this program started again, so main must begin with
+// [MaybeRunHelper]. Call Supervise once in a process.
 //
-// Signals stay held after the run, so that the clean-up can finish; see
-// [HoldSignals]. With OnRefusal set, package os/signal still sees SIGHUP, SIGINT
-// and SIGTERM, so that the program can report on a hung command.
-//
-// On architectures other than amd64 and arm64 it returns [errors.ErrUnsupported].
+// SIGHUP, SIGINT, SIGQUIT and SIGTERM stay caught after the run, so that the
+// clean-up can finish.
 func Supervise(p core.Policy, cmd *exec.Cmd, o Options) (syscall.WaitStatus, error) {
-	if !seccomp.Supported() {
-		return 0, errors.ErrUnsupported
-	}
 	if !hooked.Load() {
 		return 0, notHookedError()
 	}
-	b, err := newBoundary(p, o, syscall.Stdout, syscall.Stderr)
-	if err != nil {
-		return 0, err
-	}
 	if err := commandError(cmd); err != nil {
-		b.close()
 		return 0, err
 	}
-	args := cmd.Args
-	if len(args) == 0 {
-		args = []string{cmd.Path}
+	job := supervisor.Job{Path: cmd.Path, Args: cmd.Args, Env: cmd.Environ()}
+	if len(job.Args) == 0 {
+		job.Args = []string{cmd.Path}
 	}
-	job := keeper.Job{Path: cmd.Path, Args: args, Env: cmd.Environ()}
-	if o.OnStart != nil {
-		job.Started = func(int) { o.OnStart(b.support(true)) }
-	}
-	HoldSignals() // the caller releases them, or exits
-	return b.runJob(job, o)
-}
-
-// HoldSignals makes signals wait for the command that [Supervise] is about to
-// run, instead of ending this process or going to package os/signal. Call it
-// before making anything that has to be cleaned up, and before signal.Notify.
-// Supervise calls it too; all calls share one hold.
-//
-// Call release after the clean-up, if the program has more to do and should be
-// open to interruption. A SIGHUP, SIGINT or SIGTERM that no command has had takes
-// effect then, though after a run one that comes during release itself can be
-// missed. Neither function is safe for concurrent use.
-func HoldSignals() (release func()) {
-	if seccomp.Supported() {
-		_ = keeper.HoldSignals() // keeper.Run tries again, and reports a failure
-	}
-	return keeper.ReleaseSignals
+	return supervise(p, job, o, func(started wire.Started) {
+		if o.OnStart != nil {
+			o.OnStart(started.Support)
+		}
+	})
 }
 
 // Exit ends this process as the command ended: with its code, or by its signal.
-func Exit(status syscall.WaitStatus) { keeper.Exit(status) }
+func Exit(status syscall.WaitStatus) { supervisor.Exit(status) }
 
-// runJob adds the boundary and o to job, runs it, and closes b.
-func (b *boundary) runJob(job keeper.Job, o Options) (syscall.WaitStatus, error) {
-	defer b.close()
-	guardArgs, guardFDs := b.guard.Handover()
-	job.Restriction, job.Guard = &b.Restriction, &b.guard
-	job.ServerArgs = append([]string{"contain-guard", Sentinel, serveFlag}, guardArgs...)
-	job.ServerFDs = guardFDs
-	job.WakerArgs = []string{"contain-waker", Sentinel, serveFlag, wakerRole}
-	job.ShareInterrupts = o.OnRefusal != nil
-	job.Timeout, job.Grace, job.EndSurvivors = o.Timeout, o.Grace, o.OnSurvivors != nil
-
-	result, err := keeper.Run(job)
-	var failure confine.Failure
-	if errors.As(err, &failure) {
-		if failure.Step == confine.Exec {
-			return 0, execError(job.Path, failure.Errno)
-		}
-		return 0, b.explain(failure)
+// supervise adds p and o to job, and runs it. onStart may be nil.
+func supervise(p core.Policy, job supervisor.Job, o Options, onStart func(wire.Started)) (syscall.WaitStatus, error) {
+	if _, err := checkPolicy(p); err != nil {
+		return 0, err
 	}
-	if result.EndErr != nil {
-		err = fmt.Errorf("%w: %w", ErrNotEnded, result.EndErr)
+	job.Timeout, job.Grace, job.EndSurvivors = o.Timeout, o.Grace, o.OnSurvivors != nil
+	job.OnReport = func(report []string) {
+		if news, _ := wire.DecodeNews(report[0]); news.Refusal != nil {
+			o.OnRefusal(*news.Refusal)
+		}
+	}
+	var result supervisor.Result
+	var err error
+	var refusal supervisor.RefusedError
+	run := func(s *supervisor.Supervisor, description []string) (noLayer error) {
+		job.Boundary, refusal = description, nil
+		if onStart != nil {
+			job.OnStart = func(answer []string) {
+				support, _ := decodeAnswer(answer)
+				id, _ := tree.Identify(s.PID)
+				onStart(wire.Started{Support: support, Supervisor: id})
+			}
+		}
+		result, err = s.Run(job)
+		errors.As(err, &refusal)
+		return layerFailure(refusal)
+	}
+
+	supervisor.HoldSignals()
+	self, noLayer := layerHelper(p, "")
+	if noLayer == nil {
+		noLayer = withLayerBuilder(p, self, o.OnRefusal != nil, run)
+	}
+	if noLayer != nil {
+		s, spawnErr := supervisor.Spawn("", nil)
+		if spawnErr != nil {
+			// Not wrapped, or it would pass for the command's own failure.
+			return 0, fmt.Errorf("cannot start the supervisor process: %s", spawnErr.Error())
+		}
+		_ = run(s, describeBoundary(p, o.OnRefusal != nil, "", noLayer.Error()))
+	}
+
+	var notExecuted supervisor.ExecError
+	switch {
+	case refusal != nil:
+		_, err = decodeAnswer(refusal)
+	case errors.As(err, &notExecuted):
+		err = execError(job.Path, notExecuted.Errno)
+	case result.EndErr != nil:
+		err = errors.Join(err, fmt.Errorf("%w: %w", ErrNotEnded, result.EndErr))
 	}
 	if result.TimedOut {
 		return result.Status, errors.Join(timeoutError(o.Timeout), err)
@@ -108,6 +108,25 @@ func (b *boundary) runJob(job keeper.Job, o Options) (syscall.WaitStatus, error)
 	return result.Status, err
 }
 
+// withLayerBuilder starts program as a supervisor that can build the layer, and gives
+// it to use with the description of p. It returns why there is no layer, as use does.
+func withLayerBuilder(p core.Policy, program string, watch bool, use func(*supervisor.Supervisor, []string) error) error {
+	var s *supervisor.Supervisor
+	err := layer.StartBuilder(func(attr *syscall.SysProcAttr) (err error) {
+		s, err = supervisor.Spawn(program, attr)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	plan, err := layer.Plan(p) // while the supervisor is starting
+	if err != nil {
+		s.Dismiss()
+		return err
+	}
+	return use(s, describeBoundary(p, watch, plan, ""))
+}
+
 // A timeoutError is the time limit that a command has passed.
 type timeoutError time.Duration
 
@@ -116,32 +135,3 @@ func (e timeoutError) Error() string {
 }
 
 func (timeoutError) Unwrap() error { return context.DeadlineExceeded }
-
-// These pass between two runs of one binary, and are no part of the API.
-const (
-	serveFlag = "--serve-survivors"
-	wakerRole = "waker" // after serveFlag: serve a stopped wrapper instead
-)
-
-// serveSurvivors guards what a command left running, and reaps it, until all of
-// it has ended. It returns only if its arguments are malformed.
-func serveSurvivors(args []string) error {
-	malformed := fmt.Errorf("malformed helper arguments: %s is for the helper's own use", serveFlag)
-	if len(args) > 0 && args[0] == wakerRole {
-		_ = keeper.RunWaker(args[1:])
-		return malformed
-	}
-	g, err := guard.FromHandover(args)
-	if err != nil {
-		return malformed
-	}
-	if g.Traps.NeedsListener() {
-		go g.Serve(seccomp.Listener(syscall.Stdin))
-	}
-	for {
-		_, err := syscall.Wait4(-1, nil, syscall.WALL, nil)
-		if errors.Is(err, syscall.ECHILD) {
-			os.Exit(0)
-		}
-	}
-}

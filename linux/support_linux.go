@@ -13,6 +13,7 @@ import (
 	"github.com/contain/contain/linux/internal/landlock"
 	"github.com/contain/contain/linux/internal/seccomp"
 	"github.com/contain/contain/linux/internal/thread"
+	"github.com/contain/contain/linux/supervisor"
 	"golang.org/x/sys/unix"
 )
 
@@ -23,42 +24,47 @@ func Available() bool {
 	return err == nil
 }
 
-// Probe builds the boundary as a launch from this process would, enters it on a
-// spare thread, and reports what it enforces.
-func (backend Backend) Probe(p core.Policy) (core.Support, error) {
+// Probe builds the boundary as a launch from this process would, enters it, and
+// reports what it enforces.
+func (backend Backend) Probe(p core.Policy) (support core.Support, err error) {
 	// That directory is for the run. The probe keeps its private /tmp in memory.
 	if r := p.Restrictions(); r.PrivateTempDir != "" {
 		r.PrivateTempDir = ""
-		var err error
 		if p, err = p.Restrict(r); err != nil {
 			return core.Support{}, err
 		}
 	}
-	b := &boundary{}
-	defer b.close()
-	err := b.prepare(p, Options{Helper: backend.Helper}, nil)
-	if err == nil {
-		thread.Run(func() { err = b.tryEntering() })
+	abi, _ := landlock.ABI()
+	if _, err := checkPolicy(p); err != nil {
+		if abi > 0 {
+			support = (&boundary{mechanism: mechanism{abi: abi}}).support(false)
+		}
+		return support, err
 	}
-	if b.abi, _ = landlock.ABI(); b.abi == 0 {
-		return core.Support{}, err
+	helper, noLayer := layerHelper(p, backend.Helper)
+	if noLayer == nil {
+		noLayer = withLayerBuilder(p, helper, false, func(s *supervisor.Supervisor, description []string) error {
+			answer, tryErr := s.Try(description)
+			support, err = decodeAnswer(answer)
+			return cmp.Or(tryErr, layerFailure(answer))
+		})
 	}
-	support := b.support(err == nil)
+	if noLayer != nil {
+		support, err = probeOnThread(p, noLayer)
+	}
 	support.Grants = implicitGrants()
 	return support, err
 }
 
-// tryEntering binds the calling thread. It leaves out the layer, which a thread cannot join.
-func (b *boundary) tryEntering() error {
-	restriction := confine.Restriction{Rules: b.Rules, Filter: b.Filter}
-	listener, failure := restriction.Enter()
-	if failure.Errno != 0 {
-		return b.explain(failure)
+func probeOnThread(p core.Policy, noLayer error) (core.Support, error) {
+	b := &boundary{}
+	err := b.prepare(p, setting{noLayer: noLayer})
+	if err != nil {
+		b.close()
+	} else {
+		thread.Run(func() { err = b.enter() })
 	}
-	if listener != confine.NoListener {
-		_ = unix.Close(int(listener))
-	}
-	return nil
+	return b.support(err == nil), err
 }
 
 // support describes b. The guard counts only if b has been entered.
@@ -193,7 +199,7 @@ func (m *mechanism) noGuard(cause string) error {
 // explain turns a failure to enter the boundary into advice.
 func (m *mechanism) explain(f confine.Failure) error {
 	switch {
-	case f.Step == confine.Fork, f.Errno == unix.EMFILE:
+	case f.Errno == unix.EMFILE:
 		return fmt.Errorf("cannot start a process: %w", f.Errno)
 	case f.Step == confine.Namespaces:
 		return fmt.Errorf("%w: cannot join the namespaces: %w; turn them off", core.ErrContainmentUnavailable, f.Errno)

@@ -39,7 +39,8 @@ func TestChoiceForEveryABI(t *testing.T) {
 
 func TestDefaultPolicyOpensOnlyTheRootDevicesAndOutput(t *testing.T) {
 	s := newSite(t)
-	b := must(newBoundary(s.policy(guarded), Options{OnRefusal: func(core.Refusal) {}}))
+	b := &boundary{}
+	check(t, b.prepare(s.policy(guarded), setting{onRefusal: func(core.Refusal) {}, noLayer: errNamespacesOff}))
 	defer b.close()
 	// While watching, the scopes hold every descriptor that Landlock was given.
 	if fds := b.guard.Scope.FDs; len(fds) != 1 || must(os.Readlink(descriptorPath(fds[0]))) != s.root {

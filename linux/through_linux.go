@@ -15,7 +15,6 @@ import (
 	"syscall"
 
 	"github.com/contain/contain/core"
-	"github.com/contain/contain/linux/internal/tree"
 	"github.com/contain/contain/linux/internal/wire"
 	"golang.org/x/sys/unix"
 )
@@ -24,24 +23,14 @@ import (
 // watch for refusals, and the usual arguments.
 const reportFlag = "--report-to"
 
-// needsHelper is false if there is no helper. The launch then finds the same, and
-// refuses or goes without namespaces.
-func needsHelper(p core.Policy, o Options) bool {
-	if !p.Restrictions().Namespaces.On() {
-		return false
-	}
-	_, err := builderPath(o.Helper)
-	return err == nil
-}
-
-func startThroughHelper(p core.Policy, cmd *exec.Cmd, o Options, tracked bool) (*Tree, error) {
+func startThroughHelper(helper string, p core.Policy, cmd *exec.Cmd, o Options, tracked bool) (*Tree, error) {
 	if err := checkInAdvance(p); err != nil {
 		return nil, err
 	}
 	if err := commandError(cmd); err != nil {
 		return nil, err
 	}
-	socket, err := startHelper(p, cmd, o)
+	socket, err := startHelper(helper, p, cmd, o)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +45,7 @@ func startThroughHelper(p core.Policy, cmd *exec.Cmd, o Options, tracked bool) (
 	}
 	var t *Tree
 	if tracked {
-		t = treeBeneath(tree.ID{PID: first.Started.KeeperPID, StartTime: first.Started.KeeperStartTime}, cmd)
+		t = treeBeneath(first.Started.Supervisor, cmd)
 	}
 	if o.OnStart != nil {
 		o.OnStart(first.Started.Support)
@@ -70,11 +59,7 @@ func startThroughHelper(p core.Policy, cmd *exec.Cmd, o Options, tracked bool) (
 }
 
 // startHelper starts cmd as the helper, and leaves cmd's own fields as they were.
-func startHelper(p core.Policy, cmd *exec.Cmd, o Options) (socket *os.File, err error) {
-	helper, err := builderPath(o.Helper)
-	if err != nil {
-		return nil, err
-	}
+func startHelper(helper string, p core.Policy, cmd *exec.Cmd, o Options) (socket *os.File, err error) {
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, os.NewSyscallError("socketpair", err)
@@ -139,13 +124,6 @@ func passOnRefusals(news *bufio.Reader, socket *os.File, onRefusal func(core.Ref
 	}
 }
 
-// A hostLink is the helper's end of the socket. A nil one stands for no host.
-type hostLink struct {
-	socket     *os.File
-	watching   bool
-	hasStarted bool
-}
-
 // runForHost is the helper's main function under Start. It returns only if its
 // arguments are malformed, or if the run fails after the command has started.
 func runForHost(args []string) error {
@@ -160,36 +138,23 @@ func runForHost(args []string) error {
 	unix.CloseOnExec(fd)
 	// The host started this as /proc/self/exe, and ps would call it "exe".
 	_ = os.WriteFile("/proc/self/comm", []byte("contain-helper"), 0)
-	host := &hostLink{socket: os.NewFile(uintptr(fd), "host"), watching: args[1] == "true"}
-	err = runHelper(args[2:], host)
-	if host.hasStarted || wire.WriteNews(host.socket, wire.News{Err: err}) != nil {
+	host, hasStarted := os.NewFile(uintptr(fd), "host"), false
+	var o Options
+	if args[1] == "true" {
+		o.OnRefusal = func(r core.Refusal) {
+			// If the host has gone, the run goes on unreported.
+			if wire.WriteNews(host, wire.News{Refusal: &r}) == nil {
+				_, _ = io.ReadFull(host, make([]byte, 1))
+			}
+		}
+	}
+	err = runHelper(args[2:], o, func(started wire.Started) {
+		hasStarted = true
+		_ = wire.WriteNews(host, wire.News{Started: &started})
+	})
+	if hasStarted || wire.WriteNews(host, wire.News{Err: err}) != nil {
 		return err
 	}
 	syscall.Exit(core.ExitCode(err)) // the host returns the error, so it is not printed here too
 	return nil
-}
-
-func (h *hostLink) options() Options {
-	if h == nil || !h.watching {
-		return Options{}
-	}
-	return Options{OnRefusal: func(r core.Refusal) {
-		// If the host has gone, the run goes on unreported.
-		if wire.WriteNews(h.socket, wire.News{Refusal: &r}) == nil {
-			_, _ = io.ReadFull(h.socket, make([]byte, 1))
-		}
-	}}
-}
-
-// started returns what the keeper is to call once the command runs.
-func (h *hostLink) started(b *boundary) func(keeperPID int) {
-	if h == nil {
-		return nil
-	}
-	return func(keeperPID int) {
-		h.hasStarted = true
-		keeper, _ := tree.Identify(keeperPID)
-		started := wire.Started{Support: b.support(true), KeeperPID: keeper.PID, KeeperStartTime: keeper.StartTime}
-		_ = wire.WriteNews(h.socket, wire.News{Started: &started})
-	}
 }

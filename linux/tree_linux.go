@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/contain/contain/linux/internal/tree"
+	"github.com/contain/contain/linux/tree"
 )
 
 // A Tree is a command that [StartTree] has started, and all that it has spawned,
@@ -17,7 +17,8 @@ import (
 //
 // One kind of process can be missed: one that makes itself non-dumpable, as
 // ssh-agent does, and has also lost its parent. It is found if this process has
-// CAP_SYS_PTRACE, or if the run has namespaces or isolated signals.
+// CAP_SYS_PTRACE, or if the run has namespaces or isolated signals. With namespaces,
+// a SIGKILL to the command's process group ends the supervisor that knows the others.
 type Tree struct {
 	// members is used only by the goroutine in serve. For a tree that is known by
 	// its Landlock domain, that goroutine is on the thread inside the domain.
@@ -25,7 +26,7 @@ type Tree struct {
 	trackErr error // why members is nil
 	requests chan func()
 
-	// resume, if set, continues the helper and its keeper. They are no members, but
+	// resume, if set, continues the helper and its supervisor. They are no members, but
 	// a SIGSTOP to the command's group stops them too, and cmd.Wait waits for them.
 	resume func()
 
@@ -44,13 +45,12 @@ func (t *Tree) trackDomain(commandPID int, signalsScoped bool) {
 }
 
 // treeBeneath returns the tree of a command that runs through the helper.
-func treeBeneath(keeper tree.ID, cmd *exec.Cmd) *Tree {
+func treeBeneath(supervisor tree.ID, cmd *exec.Cmd) *Tree {
 	t := newTree()
-	t.members = tree.Beneath(keeper)
-	t.members.MarkByNamespace()
+	t.members = tree.Beneath(supervisor)
 	helper := cmd.Process
 	t.resume = func() {
-		tree.Continue(keeper)
+		tree.Continue(supervisor)
 		_ = helper.Signal(syscall.SIGCONT)
 	}
 	go t.serve()

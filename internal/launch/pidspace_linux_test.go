@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -101,7 +100,7 @@ const labelVariable = "CONTAIN_TEST_RUN="
 // A labelledProcess is a live process that has labelVariable in its environment.
 type labelledProcess struct {
 	label, commandLine string
-	isServer           bool // the server of a run's survivors, which ends a moment after them
+	isServer           bool // a supervisor, which ends a moment after the last of its run
 }
 
 func labelledProcesses() (found []labelledProcess) {
@@ -124,13 +123,10 @@ func readLabelled(dir string) (p labelledProcess, ok bool) {
 	if !hasLabel {
 		return p, false
 	}
-	pid := must(strconv.Atoi(filepath.Base(dir)))
-	session, _ := unix.Getsid(pid)
 	line, _ := files.ReadFile("cmdline")
 	p.label, _, _ = strings.Cut(fromLabel, "\x00")
 	p.commandLine = strings.TrimSpace(strings.ReplaceAll(string(line), "\x00", " "))
-	// A keeper that leads a session is about to exec the server, and Wait does not wait for that.
-	p.isServer = strings.HasPrefix(p.commandLine, "contain-guard") || p.commandLine == "keeper" && session == pid
+	p.isServer = strings.HasPrefix(p.commandLine, "supervisor ")
 	return p, len(line) > 0
 }
 

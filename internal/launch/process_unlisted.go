@@ -2,17 +2,7 @@
 
 package launch
 
-import (
-	"errors"
-	"os"
-)
+import "errors"
 
-// These systems never contain a command. Only the command itself is ended.
-
-func notifyAndSettle(c chan<- os.Signal, signals []os.Signal) { notify(c, signals) }
-
+// awaitExit cannot wait without reaping here, so the end is known only from cmd.Wait.
 func awaitExit(int) error { return errors.ErrUnsupported }
-
-func listProcesses() ([]process, error) { return nil, errors.ErrUnsupported }
-
-func readProcess(int) (process, error) { return process{}, errors.ErrUnsupported }

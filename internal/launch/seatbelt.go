@@ -26,8 +26,9 @@ func (r *run) adaptToSeatbelt(e *environ.Env) (err error) {
 	return err
 }
 
-// startSeatbelt starts cmd inside p. ended is as for startInside.
-func startSeatbelt(p core.Policy, cmd *exec.Cmd, watch func(core.Refusal)) (ended func() error, err error) {
+// wrapInSeatbelt rewrites cmd so that it runs inside p. Call ended after the command:
+// it delivers the refusals to watch, which may be nil.
+func wrapInSeatbelt(p core.Policy, cmd *exec.Cmd, watch func(core.Refusal)) (ended func() error, err error) {
 	wrap, ended := darwin.Backend{}.Wrap, func() error { return nil }
 	if watch != nil {
 		watcher := new(darwin.Watcher)
@@ -43,7 +44,7 @@ func startSeatbelt(p core.Policy, cmd *exec.Cmd, watch func(core.Refusal)) (ende
 		return nil, err
 	}
 	cmd.Path, cmd.Args = name, append([]string{name}, args...)
-	return ended, cmd.Start()
+	return ended, nil
 }
 
 // commandLine returns a line that runs cmd.Path with cmd.Args. In a line, one word

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os/exec"
 	"runtime"
+	"slices"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/plan"
@@ -33,48 +34,55 @@ func Start(ctx context.Context, cmd *exec.Cmd, p plan.Plan) (wait func() error, 
 
 // start starts the command, and returns what takes the place of cmd.Wait.
 func (r *run) start(ctx context.Context) (wait func() error, err error) {
-	mayBeEnded := ctx.Done() != nil || r.plan.Timeout > 0 || r.endsSurvivors()
-	if !mayBeEnded {
-		return r.cmd.Wait, r.startUntracked()
+	if mayBeEnded := ctx.Done() != nil || r.plan.Timeout > 0 || r.plan.EndSurvivors; !mayBeEnded {
+		_, err := r.startCommand(false)
+		return r.cmd.Wait, err
 	}
-	streams, err := takeStreams(r.cmd)
+	input, err := takeInput(r.cmd)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := r.startTracked()
-	if err != nil {
-		streams.discard()
+	members, err := r.startCommand(true)
+	if input.begin(err == nil); err != nil {
 		return nil, err
 	}
-	streams.start()
-	return r.own(ctx, tree, streams).wait, nil
+	return r.own(ctx, members, input).wait, nil
 }
 
-func (r *run) startUntracked() (err error) {
-	if r.contained() {
-		r.ended, err = startInside(r.policy, r.cmd, r.watch)
-		return err
-	}
-	if err := r.cmd.Start(); err != nil {
-		return &core.ExecError{Name: r.cmd.Path, Err: err}
-	}
-	return nil
-}
-
-// startTracked also returns the means to find the command's processes. Only a
-// boundary on Linux marks them; any others are followed from parent to child.
-func (r *run) startTracked() (processTree, error) {
+// startCommand also returns the means to find the command's processes, if they are tracked.
+func (r *run) startCommand(tracked bool) (members processTree, err error) {
 	if r.contained() && runtime.GOOS == "linux" {
 		r.ended = nothingToDeliver
-		return linux.StartTree(r.policy, r.cmd, linux.Options{OnRefusal: r.watch})
+		o := linux.Options{OnRefusal: r.watch, OnStart: r.started}
+		if tracked {
+			return linux.StartTree(r.policy, r.cmd, o)
+		}
+		return nil, linux.Start(r.policy, r.cmd, o)
 	}
-	if err := r.startUntracked(); err != nil {
+	if r.contained() {
+		if r.ended, err = wrapInSeatbelt(r.policy, r.cmd, r.watch); err != nil {
+			return nil, err
+		}
+	}
+	switch err := r.cmd.Start(); {
+	case err != nil && r.contained():
 		return nil, err
+	case err != nil:
+		return nil, &core.ExecError{Name: r.cmd.Path, Err: err}
+	case tracked:
+		return follow(r.cmd.Process.Pid), nil
 	}
-	return followFamily(r.cmd.Process.Pid), nil
+	return nil, nil
 }
 
 // nothingToDeliver is run.ended on Linux, which reports each refusal as it happens.
 func nothingToDeliver() error { return nil }
 
-func (r *run) endsSurvivors() bool { return r.plan.EndSurvivors }
+// started says what the run lacks although this machine seemed to have it.
+func (r *run) started(got core.Support) {
+	for _, skip := range got.Skipped {
+		if skip.Feature == core.FeaturePrivateTemp && slices.Contains(got.Enforced, core.FeatureNamespaces) {
+			r.notify("running without a private /tmp, so /tmp is read-only: " + skip.Cause)
+		}
+	}
+}

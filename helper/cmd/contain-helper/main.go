@@ -49,10 +49,10 @@ func main() {
 		fmt.Print(usage)
 		return
 	}
-	if len(argv) < 2 || argv[1] != linux.Sentinel {
-		argv = slices.Concat(argv[:1], []string{linux.Sentinel}, argv[1:])
+	handled, err := linux.MaybeRunHelper(argv)
+	if !handled { // here the sentinel is optional
+		_, err = linux.MaybeRunHelper(slices.Concat(argv[:1], []string{linux.Sentinel}, argv[1:]))
 	}
-	_, err := linux.MaybeRunHelper(argv)
 	fmt.Fprintln(os.Stderr, "contain:", err)
 	os.Exit(core.ExitCode(err))
 }

@@ -2,6 +2,7 @@
 package confine
 
 import (
+	"errors"
 	"syscall"
 
 	"github.com/contain/contain/linux/internal/landlock"
@@ -11,7 +12,7 @@ import (
 
 // A Restriction is a boundary, ready to enter.
 type Restriction struct {
-	Layer  *layer.Layer // nil without namespaces; with them, Enter works only between fork and exec
+	Layer  *layer.Layer // nil without namespaces
 	Rules  *landlock.Ruleset
 	Filter *seccomp.Filter // nil if nothing is trapped
 }
@@ -21,11 +22,9 @@ type Step int32
 
 // The steps, in order.
 const (
-	Fork Step = iota
-	Namespaces
+	Namespaces Step = iota
 	Landlock
 	Seccomp
-	Exec
 )
 
 // A Failure says which step failed and why. Its Errno is 0 if none did.
@@ -40,14 +39,13 @@ func (f Failure) Error() string { return f.Errno.Error() }
 const NoListener seccomp.Listener = -1
 
 // Enter binds the calling thread, and whatever it starts, for good. Call it on
-// a locked thread, or between fork and exec. After a failure the thread may be
+// a locked thread. After a failure the thread may be
 // partly bound, and must start nothing.
-//
-//go:nosplit
-//go:norace
 func (r *Restriction) Enter() (seccomp.Listener, Failure) {
 	if r.Layer != nil {
-		if errno := r.Layer.Join(); errno != 0 {
+		if err := r.Layer.Join(); err != nil {
+			errno := syscall.EINVAL
+			errors.As(err, &errno)
 			return NoListener, Failure{Step: Namespaces, Errno: errno}
 		}
 	}

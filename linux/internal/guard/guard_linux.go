@@ -42,17 +42,13 @@ type Guard struct {
 	inspector *caller.Inspector
 }
 
-// Serve answers calls until no process is left under the filter, or until Stop.
+// Serve answers calls until no process is left under the filter, or until Close.
 // A call that stalls holds up no other. Close the listener after Serve returns.
 func (g *Guard) Serve(listener seccomp.Listener) {
 	g.serving.Lock()
 	defer g.serving.Unlock()
 	g.server.Serve(listener, g.answer)
 }
-
-// Stop makes the guard take no more calls, and returns when each one that it has
-// taken has had a reply. Call it before another process takes over the listener.
-func (g *Guard) Stop() { g.server.Drain() }
 
 // Close stops the guard, and never waits for a call. The descriptors are released
 // as soon as no call uses them. Any earlier, a grant's number could come to stand

@@ -91,32 +91,23 @@ func TestWatchingACallNeverChangesItsVerdict(t *testing.T) {
 }
 
 // stalledGuard returns a guard that is stuck in its report on one call.
-func stalledGuard(t *testing.T) (g *Guard, result <-chan error) {
+func stalledGuard(t *testing.T) *Guard {
 	reporting := make(chan struct{})
-	g = &Guard{Traps: seccomp.Metadata, OnRefusal: func(core.Refusal) {
+	g := &Guard{Traps: seccomp.Metadata, OnRefusal: func(core.Refusal) {
 		close(reporting)
 		<-t.Context().Done()
 	}}
-	result = chmodUnder(g, newFile(t))
+	result := chmodUnder(g, newFile(t))
 	select {
 	case <-reporting:
 	case err := <-result:
 		t.Fatalf("the call was not reported: %v", err)
 	}
-	return g, result
-}
-
-func TestStopLeavesNoCallWithoutAReply(t *testing.T) {
-	g, result := stalledGuard(t)
-	defer g.Close()
-	g.Stop()
-	if err := <-result; !errors.Is(err, unix.EINTR) {
-		t.Errorf("got %v, want EINTR", err)
-	}
+	return g
 }
 
 func TestCloseKeepsTheGrantsWhileACallUsesThem(t *testing.T) {
-	g, _ := stalledGuard(t)
+	g := stalledGuard(t)
 	g.Close()
 	if g.inspector == nil {
 		t.Error("the descriptors were released under a call")

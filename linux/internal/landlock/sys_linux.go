@@ -57,11 +57,7 @@ func (r *Ruleset) Allow(fd int, rights Rights) error {
 	return nil
 }
 
-// Restrict binds the calling thread, and no other, for good. It is safe to
-// call between fork and exec.
-//
-//go:nosplit
-//go:norace
+// Restrict binds the calling thread, and no other, for good.
 func (r *Ruleset) Restrict() syscall.Errno {
 	_, _, errno := syscall.RawSyscall6(unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0, 0)
 	if errno == 0 {

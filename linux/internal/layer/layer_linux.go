@@ -4,21 +4,23 @@
 // the layer no call has to be trapped. Landlock stays the boundary for data, and
 // it forbids mounts, so the command cannot take the layer apart.
 //
-// The namespace is finished before the command's process exists, so a failure
-// here leaves the caller free to run without it. That process only joins it.
+// The front plans the layer, and the supervisor builds it. For an ordinary user the
+// supervisor is started in a user namespace of its own. The layer is finished before
+// the command's thread joins it, so a failure leaves the front free to start another
+// supervisor without it.
 //
 // Read the files in this order:
 //
 //	plan_linux.go         what to mount
 //	mounts_linux.go       mounting it; the temp, ssh and null files are its extras
-//	builder_linux.go      the process that does so for an ordinary user
 //	descriptors_linux.go  inherited descriptors, which lead around the mounts
-//	sys_linux.go          joining
 package layer
 
 import (
+	"cmp"
 	"errors"
 	"os"
+	"syscall"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/linux/internal/thread"
@@ -39,51 +41,75 @@ type Layer struct {
 	NoTemp error
 
 	handles
-	joining  []step
 	temps    []string
 	reopened map[int]int // for an inherited descriptor, the same file on a mount of the layer
 }
 
-// handles are the descriptors by which a process joins a layer.
+// handles are the descriptors by which a thread joins a layer.
 type handles struct {
-	userNamespace  int // noDescriptor if the layer is in this process's own
 	mountNamespace int
 	root, dir      int // the command's root and working directory
 }
 
 const noDescriptor = -1
 
-// Build makes the layer for p, for a command that will have this process's
-// directory and descriptors. builder is a command line that calls [RunBuilder].
-// An error gives the cause and the fix.
-func Build(p core.Policy, builder []string) (*Layer, error) {
+// builderCapabilities count only inside the user namespace. The last three are for
+// the overlay, which copies files with the rights of whoever mounted it.
+var builderCapabilities = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN}
+
+// StartBuilder calls start with the attributes that a process needs to call [Build].
+// An error gives the cause and the fix, as do all of this package's.
+func StartBuilder(start func(*syscall.SysProcAttr) error) error {
 	privileged, err := isPrivileged()
+	switch {
+	case err != nil:
+		return err
+	case !canJoin():
+		return errors.New("cannot join namespaces: setns is refused, as " + insideAnother)
+	case privileged:
+		return start(nil)
+	}
+	// An ordinary user can mount only in a user namespace of their own, and a process
+	// with threads cannot move to one.
+	same := func(id int) []syscall.SysProcIDMap {
+		return []syscall.SysProcIDMap{{ContainerID: id, HostID: id, Size: 1}}
+	}
+	err = start(&syscall.SysProcAttr{
+		Cloneflags:  unix.CLONE_NEWUSER,
+		UidMappings: same(os.Geteuid()), GidMappings: same(os.Getegid()),
+		AmbientCaps: builderCapabilities,
+	})
+	if err != nil {
+		return refusedUserNamespace(err)
+	}
+	return nil
+}
+
+// Plan returns what [Build] is to make of p, for a command that will have this
+// process's directory. It is made out here, where files still show their owners.
+func Plan(p core.Policy) (string, error) {
+	privileged, _ := isPrivileged() // StartBuilder has reported a failure
+	planned, err := newPlan(p, privileged)
+	return planned.encode(), err
+}
+
+// Build makes the layer, for a command that will have this process's descriptors.
+func Build(encodedPlan string) (*Layer, error) {
+	planned, ok := decode(encodedPlan)
+	if !ok {
+		return nil, errors.New("the helper does not understand the plan; use a helper of this release")
+	}
+	l := &Layer{Privileged: planned.privileged}
+	risky, err := l.riskyDescriptors(&planned)
 	if err != nil {
 		return nil, err
 	}
-	if !canJoin() {
-		return nil, errors.New("cannot join namespaces: setns is refused, as " + insideAnother)
-	}
-	l := &Layer{Privileged: privileged}
-	var planned plan
-	var risky []openFile
-	makePlan := func() (plan, error) {
-		if planned, err = newPlan(p, privileged); err == nil {
-			risky, err = l.riskyDescriptors(&planned)
-		}
-		return planned, err
-	}
 	var built result
-	if privileged {
-		built, err = buildOnThread(makePlan)
-	} else {
-		built, err = buildInProcess(builder, makePlan)
-	}
-	if err != nil {
+	// A single thread can have a mount namespace of its own.
+	if thread.Run(func() { built, err = planned.build() }); err != nil {
 		return nil, err
 	}
 	l.handles, l.NoTemp = built.handles, built.noTemp
-	l.joining = l.joiningSteps()
 	if l.NoTemp == nil {
 		l.temps = planned.temps
 	}
@@ -94,15 +120,17 @@ func Build(p core.Policy, builder []string) (*Layer, error) {
 	return l, nil
 }
 
-// buildOnThread serves root, who needs no user namespace. A single thread can
-// have a mount namespace of its own, so no process has to be started.
-func buildOnThread(makePlan func() (plan, error)) (built result, err error) {
-	planned, err := makePlan()
-	if err != nil {
-		return result{}, err
+// Join moves the calling thread into the layer, for good. After a failure the
+// thread must start nothing.
+func (l *Layer) Join() error {
+	// The steps after setns undo its move to the top of the namespace, which may be above a chroot.
+	err := cmp.Or(unix.Unshare(unix.CLONE_FS), unix.Setns(l.mountNamespace, unix.CLONE_NEWNS),
+		unix.Fchdir(l.root), unix.Chroot("."), unix.Fchdir(l.dir))
+	if err != nil || l.Privileged {
+		return err
 	}
-	thread.Run(func() { built, err = planned.build() })
-	return built, err
+	var none [2]unix.CapUserData
+	return unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0])
 }
 
 // isPrivileged reports whether this process may mount. It fails for one that has
@@ -155,7 +183,7 @@ func (l *Layer) Close() {
 }
 
 func (h *handles) close() {
-	for _, fd := range []*int{&h.userNamespace, &h.mountNamespace, &h.root, &h.dir} {
+	for _, fd := range []*int{&h.mountNamespace, &h.root, &h.dir} {
 		if *fd != noDescriptor {
 			_ = unix.Close(*fd)
 		}

@@ -11,7 +11,7 @@ import (
 
 func TestPlanSurvivesEncoding(t *testing.T) {
 	want := plan{
-		root: "/a \n\xff", dir: "/b", store: "", automount: "/net",
+		root: "/a \n\xff", dir: "/b", store: "", automount: "/net", privileged: true,
 		writable: []string{"/c", "/d"}, unlessPrivate: []string{"/l"}, protected: []string{"/e"}, unmovable: []string{"/f"}, copied: []string{"/g"},
 		temps: []string{"/h"}, crowded: nil, shown: []string{"/i"}, hidden: []string{"/j"},
 	}
@@ -19,11 +19,11 @@ func TestPlanSurvivesEncoding(t *testing.T) {
 	if got, ok := decode(encoded); !ok || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
-	const notSent = 1 // ownNull
-	if texts, lists := want.fields(); len(texts)+len(lists)+notSent != reflect.TypeOf(want).NumField() {
+	const switches = 1
+	if texts, lists := want.fields(); len(texts)+len(lists)+switches != reflect.TypeOf(want).NumField() {
 		t.Error("a field of plan is missing from fields")
 	}
-	for _, bad := range []string{"", encoded[:len(encoded)-1], encoded + "\x00/k", strings.Replace(encoded, "1", "2", 1)} {
+	for _, bad := range []string{"", encoded[:len(encoded)-1], encoded + "\x00/k", strings.Replace(encoded, "2", "1", 1)} {
 		if _, ok := decode(bad); ok {
 			t.Errorf("%q was accepted", bad)
 		}

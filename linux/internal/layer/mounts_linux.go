@@ -27,7 +27,7 @@ func (p *plan) build() (result, error) {
 	// This comes first so that it is listed before the checkout's mount, which will
 	// hide it. Tools such as df believe the last line for a path.
 	memory := noDescriptor
-	if len(p.temps) > 0 || len(p.copied) > 0 || p.ownNull {
+	if len(p.temps) > 0 || len(p.copied) > 0 || p.privileged {
 		var err error
 		if memory, err = open.keep(newMount("tmpfs", "mode=0700")); err != nil {
 			return result{}, mountError("a tmpfs over", p.root, err)
@@ -115,7 +115,7 @@ func (p *plan) prepareExtras(memory int, open *descriptors) (e extras, err error
 	}
 	e.temps, e.noTemp = p.prepareTemps(descriptorPath(memory), open)
 	e.copies = copyFiles(p.copied, memory, open)
-	if p.ownNull {
+	if p.privileged {
 		e.copies = append(e.copies, makeNull(memory, open)...)
 	}
 	return e, nil
@@ -125,7 +125,6 @@ func (p *plan) prepareExtras(memory int, open *descriptors) (e extras, err error
 // the mount that was there before.
 func (p *plan) openHandles() (h handles, err error) {
 	var errs [3]error
-	h.userNamespace = noDescriptor
 	h.mountNamespace, errs[0] = unix.Open("/proc/thread-self/ns/mnt", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	h.root, errs[1] = openWithoutSymlinks(unix.AT_FDCWD, "/", unix.O_PATH)
 	h.dir, errs[2] = openWithoutSymlinks(unix.AT_FDCWD, p.dir, unix.O_PATH|unix.O_DIRECTORY)

@@ -11,10 +11,9 @@ import (
 
 // addNull gives the host's /dev/null to whoever can do no more than touch it, and
 // root a device node of its own.
-func (p *plan) addNull(privileged bool) {
+func (p *plan) addNull() {
 	var null unix.Stat_t
-	p.ownNull = privileged
-	if !privileged && unix.Lstat(os.DevNull, &null) == nil && int(null.Uid) != os.Geteuid() {
+	if !p.privileged && unix.Lstat(os.DevNull, &null) == nil && int(null.Uid) != os.Geteuid() {
 		p.writable = append(p.writable, os.DevNull)
 	}
 }

@@ -17,12 +17,13 @@ type plan struct {
 	root string // the checkout
 	dir  string // where the command starts
 
+	privileged bool // the user can mount without a user namespace
+
 	writable      []string // none lies beneath another, so that files can move freely within each
 	unlessPrivate []string // grants of a whole temp directory, which a private one replaces
 	protected     []string
 	unmovable     []string // the directories between a writable path and a protected one
 	copied        []string // root's files that have to seem the user's own
-	ownNull       bool     // only for root, so it is never sent to a builder
 
 	temps   []string // the directories to make private
 	crowded []string // those of them that have mounts beneath them
@@ -45,7 +46,7 @@ func newPlan(p core.Policy, privileged bool) (plan, error) {
 		return plan{}, fmt.Errorf("cannot list the mounts (%w); mount /proc", err)
 	}
 	r := p.Restrictions()
-	planned := plan{root: p.Root(), dir: dir, automount: firstAutomount(mounts)}
+	planned := plan{root: p.Root(), dir: dir, privileged: privileged, automount: firstAutomount(mounts)}
 	if r.PrivateTemp.On() {
 		planned.addTemps(r, mounts)
 	}
@@ -55,7 +56,7 @@ func newPlan(p core.Policy, privileged bool) (plan, error) {
 	if !privileged {
 		planned.copied = slices.DeleteFunc(sshConfigsOfRoot(), planned.isWritable)
 	}
-	planned.addNull(privileged)
+	planned.addNull()
 	return planned, nil
 }
 
@@ -151,11 +152,11 @@ func (p *plan) fields() (texts []*string, lists []*[]string) {
 }
 
 // planFormat begins an encoded plan, since the builder may be of another release.
-const planFormat = "plan 1"
+const planFormat = "plan 2"
 
 // encode joins the fields with NUL, which no path holds. An empty item ends a list.
 func (p *plan) encode() string {
-	items := []string{planFormat}
+	items := []string{planFormat, strconv.FormatBool(p.privileged)}
 	texts, lists := p.fields()
 	for _, text := range texts {
 		items = append(items, *text)
@@ -169,13 +170,14 @@ func (p *plan) encode() string {
 func decode(encoded string) (p plan, ok bool) {
 	items := strings.Split(encoded, "\x00")
 	texts, lists := p.fields()
-	if len(items) <= len(texts) || items[0] != planFormat {
+	if len(items) <= 1+len(texts) || items[0] != planFormat {
 		return plan{}, false
 	}
+	p.privileged = items[1] == "true"
 	for i, text := range texts {
-		*text = items[1+i]
+		*text = items[2+i]
 	}
-	items = items[1+len(texts):]
+	items = items[2+len(texts):]
 	for _, list := range lists {
 		end := slices.Index(items, "")
 		if end < 0 {

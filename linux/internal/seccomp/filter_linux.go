@@ -69,12 +69,6 @@ func NewFilter(traps Traps) *Filter {
 
 // Install binds the calling thread to f, for good. It returns the listener, or
 // -1 if f needs none. The thread must have no_new_privs.
-//
-// It is safe to call between fork and exec: it neither allocates nor grows the stack.
-//
-//go:nosplit
-//go:norace
-//go:nocheckptr
 func (f *Filter) Install() (Listener, syscall.Errno) {
 	fd, _, errno := syscall.RawSyscall6(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, f.flags, uintptr(unsafe.Pointer(&f.program)), 0, 0, 0)
 	if errno == unix.EINVAL { // WAIT_KILLABLE_RECV needs Linux 5.19

@@ -3,15 +3,11 @@ package seccomp
 import (
 	"encoding/binary"
 	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 const (
-	// drainPatience is how long Drain waits for a call that has stalled.
-	drainPatience = time.Second
-
 	// maxCalls bounds the calls in progress. A stalled one holds a thread, and Go
 	// ends a process that has 10,000 of them.
 	maxCalls = 1024
@@ -25,14 +21,12 @@ type Server struct {
 	handle   func(*Call) Reply
 	room     chan struct{} // holds a token for each call in progress
 	ended    chan struct{} // closed when there is no receiver any more
-	finished chan struct{} // closed when, besides, every call has had its reply
 	calls    sync.WaitGroup
 
-	mu         sync.Mutex
-	stopped    bool
-	serving    bool
-	stopEvent  int // an eventfd that wakes the receiver; open while serving
-	unanswered map[*Call]struct{}
+	mu        sync.Mutex
+	stopped   bool
+	serving   bool
+	stopEvent int // an eventfd that wakes the receiver; open while serving
 }
 
 // Serve replies to each call with what handle returns, until no process is left
@@ -45,8 +39,7 @@ func (s *Server) Serve(listener Listener, handle func(*Call) Reply) {
 		return
 	}
 	s.listener, s.handle = listener, handle
-	s.room, s.ended, s.finished = make(chan struct{}, maxCalls), make(chan struct{}), make(chan struct{})
-	s.unanswered = map[*Call]struct{}{}
+	s.room, s.ended = make(chan struct{}, maxCalls), make(chan struct{})
 	// On failure this is -1, which poll ignores. The receiver then notices Stop at the next call.
 	s.stopEvent, _ = unix.Eventfd(0, unix.EFD_CLOEXEC)
 	s.serving = true
@@ -56,7 +49,6 @@ func (s *Server) Serve(listener Listener, handle func(*Call) Reply) {
 	s.receiveFromOne(noThread)
 	<-s.ended
 	s.calls.Wait()
-	close(s.finished)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -85,8 +77,7 @@ func (s *Server) next() *Call {
 	}
 }
 
-// take receives a call if there is one, unless the server has stopped. It holds
-// the lock throughout, so Drain knows of every call that was ever received.
+// take receives a call if there is one, unless the server has stopped.
 func (s *Server) take(hasCall bool) (call *Call, stopped bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -97,22 +88,17 @@ func (s *Server) take(hasCall bool) (call *Call, stopped bool) {
 	if err != nil {
 		return nil, false
 	}
-	s.unanswered[call] = struct{}{}
 	s.calls.Add(1)
 	return call, false
 }
 
 func (s *Server) answer(call *Call) {
 	call.send(s.handle(call))
-	s.mu.Lock()
-	delete(s.unanswered, call)
-	s.mu.Unlock()
 	<-s.room
 	s.calls.Done()
 }
 
-// Stop makes the server receive no more calls, which leaves them for another
-// holder of the listener. It does not wait, and may come before Serve.
+// Stop makes the server receive no more calls. It does not wait, and may come before Serve.
 func (s *Server) Stop() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -120,31 +106,4 @@ func (s *Server) Stop() {
 	if s.serving {
 		_, _ = unix.Write(s.stopEvent, binary.NativeEndian.AppendUint64(nil, 1))
 	}
-}
-
-// Drain is Stop, and returns when every call that was received has had a reply,
-// since no other holder of the listener could give it one. A call that has
-// stalled is given EINTR, although its change may still be made.
-func (s *Server) Drain() {
-	s.Stop()
-	s.mu.Lock()
-	idle := len(s.unanswered) == 0
-	s.mu.Unlock()
-	if idle {
-		return
-	}
-	select {
-	case <-s.finished:
-	case <-time.After(drainPatience):
-		s.interruptUnanswered()
-	}
-}
-
-func (s *Server) interruptUnanswered() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for call := range s.unanswered {
-		call.send(Fail(unix.EINTR))
-	}
-	clear(s.unanswered)
 }

@@ -3,7 +3,6 @@ package thread
 
 import (
 	"runtime"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -39,14 +38,3 @@ func Run(f func()) {
 	})
 	<-done
 }
-
-// deathSignal is this process's Pdeathsig. Only the main thread has it, and Go
-// is sure to run there only while packages are initialised.
-var deathSignal = func() (sig int32) {
-	_, _, _ = unix.RawSyscall(unix.SYS_PRCTL, unix.PR_GET_PDEATHSIG, uintptr(unsafe.Pointer(&sig)), 0)
-	return sig
-}()
-
-// InheritDeathSignal gives the calling thread the main thread's Pdeathsig,
-// which an exec from any other thread would lose.
-func InheritDeathSignal() { _ = unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(deathSignal), 0, 0, 0) }

@@ -10,9 +10,10 @@ import (
 	"syscall"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/linux/tree"
 )
 
-// News is one thing that a helper tells the host that started it. Exactly one of
+// News is one thing that a supervisor tells its front, or a helper its host. Exactly one of
 // Started, Refusal and Err is set.
 type News struct {
 	Started *Started
@@ -24,13 +25,18 @@ type News struct {
 type Started struct {
 	Support core.Support // without its Grants
 
-	// The keeper, from which every process of the run descends. Both are 0 without /proc.
-	KeeperPID       int
-	KeeperStartTime uint64
+	// Every process of the run descends from this one. It is zero without /proc.
+	Supervisor tree.ID
 }
 
-// WriteNews writes n as one line: its fields, joined by NUL and quoted.
+// WriteNews writes n as one line.
 func WriteNews(w io.Writer, n News) error {
+	_, err := io.WriteString(w, n.Encode()+"\n")
+	return err
+}
+
+// Encode returns n's fields, joined by NUL and quoted.
+func (n News) Encode() string {
 	var fields []string
 	switch {
 	case n.Started != nil:
@@ -41,8 +47,7 @@ func WriteNews(w io.Writer, n News) error {
 	default:
 		fields = errorFields(n.Err)
 	}
-	_, err := io.WriteString(w, strconv.Quote(strings.Join(fields, "\x00"))+"\n")
-	return err
+	return strconv.Quote(strings.Join(fields, "\x00"))
 }
 
 var errNews = errors.New("the helper's report is malformed")
@@ -53,7 +58,12 @@ func ReadNews(r *bufio.Reader) (News, error) {
 	if err != nil {
 		return News{}, err
 	}
-	text, err := strconv.Unquote(strings.TrimSuffix(line, "\n"))
+	return DecodeNews(strings.TrimSuffix(line, "\n"))
+}
+
+// DecodeNews undoes [News.Encode].
+func DecodeNews(encoded string) (News, error) {
+	text, err := strconv.Unquote(encoded)
 	if err != nil {
 		return News{}, errNews
 	}
@@ -91,7 +101,7 @@ func (f *fields) number() int {
 func startedFields(started Started) []string {
 	s := started.Support
 	fields := []string{
-		"started", strconv.Itoa(started.KeeperPID), strconv.FormatUint(started.KeeperStartTime, 10),
+		"started", strconv.Itoa(started.Supervisor.PID), strconv.FormatUint(started.Supervisor.StartTime, 10),
 		s.Mechanism, strconv.Itoa(s.ABI), strconv.FormatBool(s.Guard), s.GuardCause,
 	}
 	for _, gap := range s.Gaps {
@@ -107,8 +117,8 @@ func startedFields(started Started) []string {
 }
 
 func (f *fields) started() *Started {
-	started := &Started{KeeperPID: f.number()}
-	started.KeeperStartTime, _ = strconv.ParseUint(f.text(), 10, 64)
+	started := &Started{Supervisor: tree.ID{PID: f.number()}}
+	started.Supervisor.StartTime, _ = strconv.ParseUint(f.text(), 10, 64)
 	s := core.Support{Mechanism: f.text(), ABI: f.number(), Guard: f.text() == "true", GuardCause: f.text()}
 	for len(*f) > 0 {
 		switch f.text() {

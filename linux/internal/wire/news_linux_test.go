@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/linux/tree"
 )
 
 func sent(t *testing.T, n News) News {
@@ -37,7 +38,7 @@ func TestNewsArrivesWhole(t *testing.T) {
 		}
 	}
 	for _, want := range []News{
-		{Started: &Started{Support: support, KeeperPID: 7, KeeperStartTime: 1 << 40}},
+		{Started: &Started{Support: support, Supervisor: tree.ID{PID: 7, StartTime: 1 << 40}}},
 		{Refusal: &core.Refusal{Op: core.OpChmod, Path: "/a \"\n\xff", PID: 8, Process: "sh"}},
 		{Err: &core.GapError{Gap: core.GapProtect, Cause: "none here"}},
 	} {

@@ -16,13 +16,13 @@ func (l *lab) footprint() []result {
 		must(os.Executable()), chmodLoopArg)
 	stdin, stdout := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
 	check(cmd.Start())
-	keeper := must(strconv.Atoi(strings.TrimSpace(must(bufio.NewReader(stdout).ReadString('\n')))))
-	resident := memory(cmd.Process.Pid, "Rss") + memory(keeper, "Private_Dirty")
+	supervisor := must(strconv.Atoi(strings.TrimSpace(must(bufio.NewReader(stdout).ReadString('\n')))))
+	resident := memory(cmd.Process.Pid, "Rss") + memory(supervisor, "Private_Dirty")
 	check(stdin.Close())
 	check(cmd.Wait())
 	return []result{
 		{measure: "Helper on disk", value: float64(must(os.Stat(helper)).Size()) / megabyte, unit: " MB", target: 2.5},
-		{measure: "Helper resident, with its keeper", value: resident / megabyte, unit: " MB", target: 8},
+		{measure: "Helper resident, with its supervisor", value: resident / megabyte, unit: " MB", target: 8},
 	}
 }
 

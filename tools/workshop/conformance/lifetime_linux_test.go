@@ -4,11 +4,14 @@ package conformance
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -56,7 +59,12 @@ func TestKilledGuardOpensNothing(t *testing.T) {
 	wrappers := slices.DeleteFunc(guardedLaunchers(t), func(l launcher) bool { return l.inHost })
 	each(t, withControl(wrappers), func(t *testing.T, w *world) {
 		s := w.beginSurvivor(true)
-		check(s.Process.Kill())
+		if w.guarded { // the command dies with its supervisor
+			check(unix.Kill(childOf(s.Process.Pid), unix.SIGKILL))
+			awaitDeath(s.Process.Pid)
+		} else {
+			check(s.Process.Kill())
+		}
 		out, _ := s.finish()
 		var errno unix.Errno
 		if w.guarded {
@@ -64,4 +72,32 @@ func TestKilledGuardOpensNothing(t *testing.T) {
 		}
 		wantChmods(t, out, chmodResult{w.root + "/f", errno}, chmodResult{w.outside + "/f", errno})
 	})
+}
+
+// The supervisor outlives a front that is killed, and goes on guarding the others.
+func TestKilledFrontLeavesTheGuard(t *testing.T) {
+	wrappers := slices.DeleteFunc(guardedLaunchers(t), func(l launcher) bool { return l.inHost })
+	each(t, withControl(wrappers), func(t *testing.T, w *world) {
+		s := w.beginSurvivor(true)
+		check(s.Process.Kill())
+		out, _ := s.finish()
+		wantChmods(t, out, chmodResult{path: w.root + "/f"}, w.chmodOutside(w.outside+"/f"))
+	})
+}
+
+// childOf returns the pid of a process's only child, such as a front's supervisor.
+func childOf(pid int) int {
+	for _, stat := range must(filepath.Glob("/proc/[0-9]*/stat")) {
+		text, _ := os.ReadFile(stat)
+		if fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:])); len(fields) > 1 && fields[1] == strconv.Itoa(pid) {
+			return must(strconv.Atoi(filepath.Base(filepath.Dir(stat))))
+		}
+	}
+	panic("no child")
+}
+
+// awaitDeath leaves the child to be reaped.
+func awaitDeath(child int) {
+	for unix.Waitid(unix.P_PID, child, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil) == unix.EINTR { //nolint:revive // the call is the work
+	}
 }

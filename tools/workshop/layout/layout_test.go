@@ -1,5 +1,5 @@
-// Package layout checks that imports between the modules point down only, that
-// the keeper's fork keeps its shape, and that the links in the manual lead somewhere.
+// Package layout checks that imports between the modules point down only,
+// and that the links in the manual lead somewhere.
 package layout
 
 import (

@@ -3,7 +3,6 @@ package tree
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -12,37 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// An ID names one process for good. A pid alone does not, because the kernel
-// gives it to another process once the first is gone.
-type ID struct {
-	PID       int
-	StartTime uint64 // in clock ticks since boot
-}
-
-// Identify returns the ID of the process that has pid now. That must be a
-// process whose pid cannot be reused meanwhile, such as an unreaped child.
-func Identify(pid int) (ID, error) {
-	self, err := os.Readlink("/proc/self")
-	if err != nil || self != strconv.Itoa(os.Getpid()) {
-		return ID{}, errors.New("/proc does not show this pid namespace; mount it")
-	}
-	p, err := open(pid)
-	if err != nil {
-		return ID{}, fmt.Errorf("cannot read /proc/%d: %w", pid, err)
-	}
-	defer p.close()
-	return p.ID, nil
-}
-
-// IsStopped reports whether the process is stopped by a signal.
-func IsStopped(pid int) (bool, error) {
-	p, err := open(pid)
-	if err != nil {
-		return false, err
-	}
-	defer p.close()
-	return p.state == "T", nil
-}
+const sigStop, sigContinue = unix.SIGSTOP, unix.SIGCONT
 
 // A process is an open /proc/PID directory, and what its stat file last said.
 //
@@ -53,6 +22,7 @@ type process struct {
 	dir      int
 	state    string
 	parent   int
+	group    int
 	threads  int
 	isThread bool // a thread other than its process's first; /proc opens those by id too
 }
@@ -71,22 +41,13 @@ func open(pid int) (*process, error) {
 	return p, nil
 }
 
-// reopen opens the process that id names, and no later one with its pid.
-func reopen(id ID) (*process, error) {
-	p, err := open(id.PID)
-	if err == nil && p.ID != id {
-		p.close()
-		return nil, unix.ESRCH
-	}
-	return p, err
-}
-
 func (p *process) close() { _ = unix.Close(p.dir) }
 
 // Fields of /proc/PID/stat, numbered as in proc_pid_stat(5).
 const (
 	stateField      = 3
 	parentField     = 4
+	groupField      = 5
 	threadsField    = 20
 	startTimeField  = 22
 	exitSignalField = 38
@@ -114,6 +75,7 @@ func (p *process) readStat() error {
 	p.Name = string(stat[nameStart+1 : nameEnd])
 	p.state = field(stateField)
 	p.parent, _ = strconv.Atoi(field(parentField))
+	p.group, _ = strconv.Atoi(field(groupField))
 	p.threads, _ = strconv.Atoi(field(threadsField))
 	p.isThread = field(exitSignalField) == "-1"
 	p.StartTime, err = strconv.ParseUint(field(startTimeField), 10, 64)
@@ -131,10 +93,14 @@ func (p *process) running() bool {
 // it fails to reach is gone, or is found again by the next search.
 func (p *process) signal(sig syscall.Signal) { _ = unix.PidfdSendSignal(p.dir, sig, nil, 0) }
 
-// outOfSight reports whether err means that a process has ended, or is another
-// user's on a /proc that hides those.
-func outOfSight(err error) bool {
-	return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ESRCH) || errors.Is(err, os.ErrPermission)
+func (p *process) stopped() bool { return p.state == "T" }
+
+// checkTable fails if the system's list of processes is not to be trusted.
+func checkTable() error {
+	if self, _ := os.Readlink("/proc/self"); self != strconv.Itoa(os.Getpid()) {
+		return errors.New("/proc does not show this pid namespace; mount it")
+	}
+	return nil
 }
 
 // listPIDs returns the pid of every process.

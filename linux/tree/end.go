@@ -5,8 +5,6 @@ import (
 	"slices"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -23,6 +21,8 @@ const (
 // there once grace has passed. With no grace, it sends only SIGKILL. It returns
 // as soon as none is left, with those that it signalled.
 func (t *Tree) End(grace time.Duration) ([]Member, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	var terminated []Member
 	if grace > 0 {
 		var err error
@@ -30,11 +30,11 @@ func (t *Tree) End(grace time.Duration) ([]Member, error) {
 		if len(terminated) == 0 && err == nil {
 			return nil, nil
 		}
-		signalEach(terminated, unix.SIGTERM)
+		signalEach(terminated, syscall.SIGTERM)
 		// Children go on first, so that no parent wakes to find its child stopped.
 		youngestFirst := slices.Clone(terminated)
 		slices.Reverse(youngestFirst)
-		signalEach(youngestFirst, unix.SIGCONT)
+		signalEach(youngestFirst, sigContinue)
 		if t.awaitEmpty(terminated, time.Now().Add(grace)) {
 			return terminated, nil
 		}
@@ -52,7 +52,7 @@ func (t *Tree) freeze() (frozen []Member, err error) {
 	stopped := map[ID]bool{}
 	stop := func(p *process) {
 		if !stopped[p.ID] {
-			p.signal(unix.SIGSTOP)
+			p.signal(sigStop)
 			stopped[p.ID] = true
 			frozen = append(frozen, p.Member)
 		}
@@ -98,7 +98,7 @@ func (t *Tree) kill() (killed []Member, err error) {
 		if len(frozen) == 0 && err == nil {
 			return killed, nil
 		}
-		signalEach(frozen, unix.SIGKILL)
+		signalEach(frozen, syscall.SIGKILL)
 		killed = append(killed, frozen...)
 		left := awaitEach(frozen, deadline)
 		if time.Now().Before(deadline) {
@@ -118,7 +118,7 @@ func (t *Tree) kill() (killed []Member, err error) {
 }
 
 // Continue sends SIGCONT to one process, if it is still there.
-func Continue(id ID) { signalEach([]Member{{ID: id}}, unix.SIGCONT) }
+func Continue(id ID) { signalEach([]Member{{ID: id}}, sigContinue) }
 
 // signalEach opens one process at a time, so that a large tree cannot use up
 // the descriptors of the program that ends it.

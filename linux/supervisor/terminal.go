@@ -1,8 +1,10 @@
-package keeper
+//go:build linux || darwin
+
+package supervisor
 
 import (
 	"errors"
-	"runtime"
+	"os/signal"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,7 +21,7 @@ func saveTerminal() terminal {
 	if err != nil || foreground != unix.Getpgrp() {
 		return terminal{}
 	}
-	modes, err := unix.IoctlGetTermios(unix.Stdout, unix.TCGETS)
+	modes, err := unix.IoctlGetTermios(unix.Stdout, getModes)
 	if err != nil {
 		return terminal{}
 	}
@@ -27,8 +29,8 @@ func saveTerminal() terminal {
 }
 
 func foregroundGroup() (int, error) {
-	group, err := unix.IoctlGetUint32(unix.Stdin, unix.TIOCGPGRP)
-	return int(group), err
+	group, err := unix.IoctlGetInt(unix.Stdin, unix.TIOCGPGRP)
+	return int(int32(group)), err
 }
 
 // restore does what a shell does after a job, so that this program can read an
@@ -52,17 +54,13 @@ func (t terminal) restore(commandWasKilled bool) {
 		takeForeground()
 	}
 	if commandWasKilled {
-		_ = unix.IoctlSetTermios(unix.Stdout, unix.TCSETS, t.modes)
+		_ = unix.IoctlSetTermios(unix.Stdout, setModes, t.modes)
 	}
 }
 
-// takeForeground blocks SIGTTOU, without which a background job may not do this.
+// takeForeground ignores SIGTTOU, without which a background job may not do this.
 func takeForeground() {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	var oldMask signalSet
-	blocked := setOf(unix.SIGTTOU)
-	setMask(unix.SIG_BLOCK, &blocked, &oldMask)
+	signal.Ignore(unix.SIGTTOU)
+	defer restoreDefault(unix.SIGTTOU)
 	_ = unix.IoctlSetPointerInt(unix.Stdin, unix.TIOCSPGRP, unix.Getpgrp())
-	setMask(unix.SIG_SETMASK, &oldMask, nil)
 }

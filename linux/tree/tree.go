@@ -1,18 +1,73 @@
 // Package tree finds the processes of one run, and ends them.
 //
 // It never signals a process that is not the run's. Each signal goes to one
-// process, through a descriptor that was opened before the process was judged.
-// None goes to a bare pid, to a process group or to everybody.
+// process, and none to a process group or to everybody. On Linux it goes through
+// a descriptor that was opened before the process was judged.
+//
+// It serves macOS too, and is exported only so that contain's other modules can
+// use it. It is no part of the API.
 package tree
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
-
-	"golang.org/x/sys/unix"
+	"sync"
+	"syscall"
 )
+
+// An ID names one process for good. A pid alone does not, because the kernel
+// gives it to another process once the first is gone.
+type ID struct {
+	PID       int
+	StartTime uint64 // in the system's own unit
+}
+
+// Identify returns the ID of the process that has pid now. That must be a
+// process whose pid cannot be reused meanwhile, such as an unreaped child.
+func Identify(pid int) (ID, error) {
+	if err := checkTable(); err != nil {
+		return ID{}, err
+	}
+	p, err := open(pid)
+	if err != nil {
+		return ID{}, fmt.Errorf("cannot look at process %d: %w", pid, err)
+	}
+	defer p.close()
+	return p.ID, nil
+}
+
+// MayBeStopped reports whether a signal has stopped the process, or the system does not say.
+func MayBeStopped(pid int) bool {
+	if checkTable() != nil {
+		return true
+	}
+	p, err := open(pid)
+	if err != nil {
+		return !outOfSight(err)
+	}
+	defer p.close()
+	return p.stopped()
+}
+
+// reopen opens the process that id names, and no later one with its pid.
+func reopen(id ID) (*process, error) {
+	p, err := open(id.PID)
+	if err == nil && p.ID != id {
+		p.close()
+		return nil, syscall.ESRCH
+	}
+	return p, err
+}
+
+// outOfSight reports whether err means that a process has ended, or is another
+// user's on a system that hides those.
+func outOfSight(err error) bool {
+	return errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ESRCH) || errors.Is(err, os.ErrPermission)
+}
 
 // A Member is a process of the run.
 type Member struct {
@@ -20,7 +75,7 @@ type Member struct {
 	Name string // as ps shows it
 }
 
-// A Tree is the processes of one run. It is for one goroutine at a time.
+// A Tree is the processes of one run.
 //
 // A process belongs to the run if its parent does, or if it bears the run's mark:
 // something that children inherit, and that no stranger has. The mark is how an
@@ -29,14 +84,15 @@ type Tree struct {
 	root   ID // no process of the run is older
 	marked func(*process) bool
 	known  map[ID]bool
-	pinned []int // descriptors that keep the mark from passing to a stranger
+	mu     sync.Mutex // held during a search
+	closed chan struct{}
 
 	// strangers spares one scan from judging a parent again for each child.
 	strangers map[ID]bool
 }
 
 func newTree(root ID, marked func(*process) bool) *Tree {
-	return &Tree{root: root, marked: marked, known: map[ID]bool{}, strangers: map[ID]bool{}}
+	return &Tree{root: root, marked: marked, known: map[ID]bool{}, strangers: map[ID]bool{}, closed: make(chan struct{})}
 }
 
 // Beneath returns the descendants of a subreaper, without the subreaper itself.
@@ -45,12 +101,8 @@ func Beneath(subreaper ID) *Tree {
 	return newTree(subreaper, func(*process) bool { return false })
 }
 
-// Close releases the tree's descriptors. It must not be used again.
-func (t *Tree) Close() {
-	for _, fd := range t.pinned {
-		_ = unix.Close(fd)
-	}
-}
+// Close lets go of the tree. It must not be used again.
+func (t *Tree) Close() { close(t.closed) }
 
 // contains reports whether p is a process of the run.
 func (t *Tree) contains(p *process) bool {
