@@ -90,10 +90,19 @@ func (p Policy) Accept(gaps ...Gap) (Policy, error) {
 
 // Restrict returns a copy of p with r in place of its restrictions. Every path
 // in r must be absolute, and exist unless its field says otherwise. Symlinks
-// are resolved.
+// are resolved, but a protected path may not lead through one in a grant.
 func (p Policy) Restrict(r Restrictions) (Policy, error) {
 	if len(p.grants) == 0 {
 		return Policy{}, ErrZeroPolicy
+	}
+	for _, protection := range r.Protected {
+		if protection.Optional {
+			continue
+		}
+		if link := p.replaceableLink(protection.Path); link != "" {
+			return Policy{}, fmt.Errorf("%w: the protected path %q leads through the symlink %q, which the command could replace; "+
+				"name its target, or the directory that holds the link", ErrRestrictionInvalid, protection.Path, link)
+		}
 	}
 	r, err := r.resolved()
 	if err != nil {

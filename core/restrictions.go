@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -88,13 +89,16 @@ const (
 	FeatureIsolateSockets Feature = "isolate-sockets"
 )
 
-// These parts of [FeatureIsolateSockets] are only reported, in Linux's [Support].
+// These parts of the isolating features are only reported, in Linux's [Support].
 const (
-	// FeatureIsolateAbstractSockets needs an older kernel than the whole does.
+	// FeatureIsolateAbstractSockets needs an older kernel than [FeatureIsolateSockets].
 	FeatureIsolateAbstractSockets Feature = "isolate-abstract-sockets"
-	// FeatureCoverSockets stands in for the whole where that is skipped. It closes
-	// only [Restrictions.KnownSockets].
+	// FeatureCoverSockets stands in for FeatureIsolateSockets where that is skipped. It
+	// closes only [Restrictions.KnownSockets].
 	FeatureCoverSockets Feature = "cover-sockets"
+	// FeatureIsolateLimits comes with [FeatureIsolateSignals], and is listed only if it is
+	// skipped. It refuses changes to the limits and priority of a process outside the run.
+	FeatureIsolateLimits Feature = "isolate-limits"
 )
 
 // Features lists the kinds of restriction that r turns on.
@@ -181,6 +185,28 @@ func resolveProtections(protections []Protection) ([]Protection, error) {
 		resolved = append(resolved, protection)
 	}
 	return resolved, nil
+}
+
+// replaceableLink returns a symlink in a grant that path leads through, or "".
+func (p Policy) replaceableLink(path string) string {
+	const maxLinks = 40 // as the kernel's
+	for pending, followed := []string{path}, 0; len(pending) > 0 && followed < maxLinks; pending = pending[1:] {
+		for name := filepath.Clean(pending[0]); name != filepath.Dir(name); name = filepath.Dir(name) {
+			target, err := os.Readlink(name)
+			if err != nil {
+				continue
+			}
+			dir, _, _ := resolve(filepath.Dir(name))
+			if p.Covers(dir) {
+				return name
+			}
+			if !filepath.IsAbs(target) {
+				target = filepath.Join(dir, target)
+			}
+			pending, followed = append(pending, target), followed+1
+		}
+	}
+	return ""
 }
 
 func resolveRestricted(what, path string) (string, error) {

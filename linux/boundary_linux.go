@@ -42,7 +42,7 @@ type setting struct {
 	outputs   []int // the descriptors that the command will have as stdout and stderr
 	onRefusal func(core.Refusal)
 
-	// One of these is set. The boundary takes over the layer.
+	// One of these is set.
 	layer   *layer.Layer
 	noLayer error
 }
@@ -59,6 +59,7 @@ func (b *boundary) prepare(p core.Policy, s setting) (err error) {
 		return fmt.Errorf("%w: cannot create a Landlock ruleset: %w", core.ErrContainmentUnavailable, err)
 	}
 	b.scopes = isolating.scopes
+	b.guard.Sockets.Abstract = b.scopes&landlock.AbstractSockets != 0
 	if err := b.allowAll(p, s.outputs); err != nil {
 		return err
 	}
@@ -73,6 +74,7 @@ func (b *boundary) prepare(p core.Policy, s setting) (err error) {
 	if err := b.chooseTraps(p.AcceptedGaps(), s.onRefusal != nil); err != nil {
 		return err
 	}
+	b.isolateLimits(p.AcceptedGaps())
 	if b.traps != 0 {
 		b.Filter = seccomp.NewFilter(b.traps)
 	}
@@ -163,6 +165,9 @@ func (b *boundary) allow(fd int, rights landlock.Rights, scope *guard.Scope) err
 // the rest of b when it is done. After a failure b is closed.
 func (b *boundary) enter() error {
 	listener, failure := b.Enter()
+	if failure.Step == confine.Seccomp && failure.Errno == unix.EBUSY {
+		listener, failure.Errno = b.filterDespiteAnOuterListener()
+	}
 	if failure.Errno != 0 {
 		b.close()
 		return b.explain(failure)
@@ -178,12 +183,20 @@ func (b *boundary) enter() error {
 	return nil
 }
 
+// filterDespiteAnOuterListener asks for the listener, unless b can go without.
+func (b *boundary) filterDespiteAnOuterListener() (seccomp.Listener, unix.Errno) {
+	if rest := b.traps &^ seccomp.Processes; rest.NeedsListener() {
+		seccomp.AskForListener()
+	} else {
+		b.traps = rest
+		b.settle(core.FeatureIsolateLimits, errors.New("the one seccomp listener is taken"), false, "")
+	}
+	return seccomp.NewFilter(b.traps).Install()
+}
+
 func (b *boundary) close() {
 	if b.Rules != nil {
 		b.Rules.Close()
-	}
-	if b.Layer != nil {
-		b.Layer.Close()
 	}
 	b.guard.Close()
 }

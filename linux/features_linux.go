@@ -67,6 +67,9 @@ func (b *boundary) addLayer(r core.Restrictions, noLayer error) error {
 	if len(r.Protected) > 0 {
 		b.enforced = append(b.enforced, core.FeatureProtect)
 	}
+	if mustCoverSockets(r) {
+		b.enforced, b.guard.Sockets.Covered = append(b.enforced, core.FeatureCoverSockets), b.Layer.Covered
+	}
 	if null, err := b.Layer.OpenNull(); err == nil { // a machine without one needs no rule
 		if err := b.allow(null, landlock.WriteFile, &b.guard.DataOnly); err != nil {
 			return fmt.Errorf("%w: cannot grant /dev/null: %w", core.ErrContainmentUnavailable, err)
@@ -89,6 +92,9 @@ func (f *features) goWithoutLayer(r core.Restrictions, cause error) error {
 	needsLayer := fmt.Errorf("it needs namespaces: %w", cause)
 	if err := f.settleMode(core.FeaturePrivateTemp, "a private /tmp is", r.PrivateTemp, needsLayer); refusal == nil {
 		refusal = err
+	}
+	if mustCoverSockets(r) {
+		f.settle(core.FeatureCoverSockets, needsLayer, false, "")
 	}
 	if len(r.Protected) > 0 {
 		required := slices.ContainsFunc(r.Protected, func(p core.Protection) bool { return !p.Optional })

@@ -8,6 +8,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/linux/internal/landlock"
+	"github.com/contain/contain/linux/internal/seccomp"
 	"golang.org/x/sys/unix"
 )
 
@@ -60,14 +61,33 @@ func (f *features) chooseIsolation(r core.Restrictions, try func(landlock.Rights
 
 func isAbstract(socket string) bool { return strings.HasPrefix(socket, "@") }
 
+// mustCoverSockets reports whether mounts have to close what they can of r's sockets.
+func mustCoverSockets(r core.Restrictions) bool {
+	return r.IsolateSockets.On() && len(r.KnownSockets) > 0 && landlock.Try(landlock.ResolveUnix, 0) != nil
+}
+
+// isolateLimits has the guard keep prlimit, renice and their kin inside the run,
+// wherever Landlock keeps signals there.
+func (b *boundary) isolateLimits(accepted []core.Gap) {
+	switch {
+	case b.scopes&landlock.Signals == 0:
+	case slices.Contains(accepted, core.GapMetadata):
+		b.settle(core.FeatureIsolateLimits, errors.New("the guard is off"), false, "")
+	case guardUsable() != nil:
+		b.settle(core.FeatureIsolateLimits, guardUsable(), false, "")
+	default:
+		b.traps |= seccomp.Processes | seccomp.ProcessSets
+	}
+}
+
 func (b *boundary) allowSockets(named []string) error {
 	allow := func(fd int, err error) error {
 		if err != nil {
 			return err
 		}
-		defer unix.Close(fd)
-		return b.Rules.Allow(fd, landlock.ResolveUnix)
+		return b.allow(fd, landlock.ResolveUnix, &b.guard.OpenSockets)
 	}
+	b.guard.Sockets.Open = &b.guard.OpenSockets
 	for _, path := range slices.DeleteFunc(named, isAbstract) {
 		if err := allow(openWithoutSymlinks(path)); err != nil {
 			return fmt.Errorf("%w: the socket %q: %w; start its server, and build the policy again", core.ErrRestrictionInvalid, path, err)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/contain/contain/core"
@@ -107,6 +108,20 @@ func TestIsolatedSockets(t *testing.T) {
 			t.Errorf("a named directory that became a link: %v", err)
 		}
 	})
+}
+
+// Isolated signals take the one listener, and must give it up to a run that needs it.
+func TestIsolatedSignalsLeaveRoomForAnInnerGuard(t *testing.T) {
+	needLayer(t)
+	s := newSite(t)
+	put(t, s.root+"/inner/f", "")
+	put(t, s.root+"/f", "")
+	r := withLayer
+	r.IsolateSignals = core.ModeAuto
+	got := runInside(t, s.restricted(r), s.script(`as "chmod both" Supervise auto "$PWD/inner" "$PWD"`))
+	if got.failed || !strings.Contains(got.output, "guard: true") || modeOf(s.root+"/inner/f") != 0o600 || modeOf(s.root+"/f") != 0o644 {
+		t.Errorf("got %+v", got)
+	}
 }
 
 // Some vendors' kernels report an ABI whose scopes they reject.

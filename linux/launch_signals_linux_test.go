@@ -47,7 +47,10 @@ type blow struct {
 // The command waits for input that never comes, so only the blow can end it.
 func TestNoSignalIsLostAndNothingLeftAfterALaunch(t *testing.T) {
 	unignoreInterrupts()
-	s, modes := newSite(t), []mode{guarded, unguarded, supervised, watched, layered}
+	s, modes := newSite(t), []mode{guarded, unguarded, supervised, watched}
+	if _, err := (Backend{}).Probe(s.policy(layered)); err == nil || os.Getenv("CI") == "true" {
+		modes = append(modes, layered)
+	}
 	spans := map[mode]time.Duration{}
 	for _, m := range modes {
 		spans[m] = launchTime(t, s, m)

@@ -146,22 +146,73 @@ func TestLayerReopensATerminalAndNeedsNoGuard(t *testing.T) {
 	}
 }
 
-func TestLayerKeepsTheGuardOnlyForAnOutsideFile(t *testing.T) {
+func TestLayerSharesAnInputsOffsetAndNeedsNoGuard(t *testing.T) {
 	needLayer(t)
 	s := newSite(t)
-	for dir, wantGuard := range map[string]bool{s.root: false, s.outside: true} {
-		put(t, dir+"/input", "one\ntwo\n")
+	for _, dir := range []string{s.root, s.outside} {
+		put(t, dir+"/input", "zero\none\ntwo\n")
 		input := must(os.Open(dir + "/input"))
 		defer input.Close()
+		must(input.Seek(5, 0))
 		cmd := s.script(`read line; echo "$line"`)
 		cmd.Stdin = input
 		got := runInside(t, s.restricted(withLayer), cmd)
-		if got.support.Guard != wantGuard || strings.Contains(got.support.GuardCause, "input") != wantGuard {
-			t.Errorf("with input from %s: %+v", dir, got)
+		if offset := must(input.Seek(0, 1)); got.support.Guard || got.output != "one\n" || offset != 9 {
+			t.Errorf("with input from %s: %+v, and the offset %d", dir, got, offset)
 		}
-		if offset := must(input.Seek(0, 1)); got.output != "one\n" || offset != 4 {
-			t.Errorf("it read %q, and left the offset at %d", got.output, offset)
-		}
+	}
+}
+
+func TestLayerCopiesOutputInOrderAndNeedsNoGuard(t *testing.T) {
+	needLayer(t)
+	s := newSite(t)
+	log := must(os.Create(s.outside + "/log"))
+	defer log.Close()
+	must(log.WriteString("before\n"))
+	cmd := s.script(`echo 1; echo 2 >&2; head -c 300000 /dev/zero; echo 3 >/dev/stdout`)
+	cmd.Stdout, cmd.Stderr = log, log
+	var support core.Support
+	check(t, Start(s.restricted(withLayer), cmd, Options{OnStart: func(got core.Support) { support = got }}))
+	check(t, cmd.Wait())
+	must(log.WriteString("after\n"))
+	if got := contents(log.Name()); support.Guard || got != "before\n1\n2\n"+strings.Repeat("\x00", 300000)+"3\nafter\n" {
+		t.Errorf("got %d bytes, %.20q, with %+v", len(got), got, support)
+	}
+}
+
+func TestLayerCopiesASurvivorsOutput(t *testing.T) {
+	needLayer(t)
+	s := newSite(t)
+	log := must(os.Create(s.outside + "/log"))
+	defer log.Close()
+	input, release, err := os.Pipe()
+	check(t, err)
+	defer input.Close()
+	cmd := s.command(layered, "/bin/sh", "-c", `(read line <&3; echo late) &`)
+	cmd.Stdout, cmd.ExtraFiles = log, []*os.File{input}
+	check(t, errors.Join(cmd.Run(), release.Close()))
+	eventually(t, "the output has arrived", func() bool { return contents(log.Name()) == "late\n" })
+}
+
+func TestLayerFailsARunWhoseOutputWasLost(t *testing.T) {
+	needLayer(t)
+	s := newSite(t)
+	cmd := s.script(`ulimit -f 1; exec "$@" >"$O/log"`)
+	cmd.Args = slices.Concat(cmd.Args, []string{"sh"}, s.argv(layered, "head", "-c", "5000", "/dev/zero"))
+	if code, said := failure(cmd); code != 125 || !strings.Contains(said, "output is missing") {
+		t.Errorf("got %d: %s", code, said)
+	}
+}
+
+func TestLayerKeepsTheGuardForAFileThatAPipeCannotStandFor(t *testing.T) {
+	needLayer(t)
+	s := newSite(t)
+	lock := must(os.Create(s.outside + "/lock"))
+	defer lock.Close()
+	cmd := s.script(`test -f /proc/self/fd/3`)
+	cmd.ExtraFiles = []*os.File{lock}
+	if got := runInside(t, s.restricted(withLayer), cmd); got.failed || !got.support.Guard || !strings.Contains(got.support.GuardCause, "lock") {
+		t.Errorf("got %+v", got)
 	}
 }
 
@@ -229,9 +280,9 @@ func copyOfSelf(t *testing.T) (program, home string) {
 }
 
 // inLayeredModes selects those modes of the tests that have several.
-const inLayeredModes = "^Test(NoLaunchEscapes|EachSignal|Stops|Killing|JobControl|Limits|Pdeathsig|ExitStatus|Pipes|AStop)/^layered"
+const inLayeredModes = "^Test(NoSignalIsLost|NoLaunchEscapes|EachSignal|Stops|Killing|JobControl|Limits|Pdeathsig|ExitStatus|Pipes|AStop)/^layered"
 
-// An ordinary user's layer is built by another process, and in a user namespace.
+// An ordinary user's layer is built in a user namespace.
 func TestRootRerunsTheLayersTestsAsAnOrdinaryUser(t *testing.T) {
 	program, home := copyOfSelf(t)
 	cmd := exec.Command(program, "-test.run=^Test(Layer|Isolat)|"+inLayeredModes, fmt.Sprint("-test.short=", testing.Short()))

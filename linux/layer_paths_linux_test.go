@@ -181,7 +181,7 @@ func TestRootPrivateTempWithMountsBeneathIt(t *testing.T) {
 	}
 }
 
-func TestRootMountsCrossTheLayerInNeitherDirection(t *testing.T) {
+func TestRootMountsArriveReadOnlyAndNoneLeavesTheLayer(t *testing.T) {
 	if !inOwnMounts(t) {
 		return
 	}
@@ -189,7 +189,8 @@ func TestRootMountsCrossTheLayerInNeitherDirection(t *testing.T) {
 	for _, m := range []mode{bare, layered} {
 		s := newSite(t)
 		mountsBefore := contents("/proc/self/mountinfo")
-		cmd := s.command(m, "/bin/sh", "-c", `echo up; read line; chmod 600 "$0/later/f"; echo done`, s.outside)
+		cmd := s.command(m, "/bin/sh", "-c", `echo up; read line; while $1 && chmod 1777 "$0/later"; do :; done; chmod 600 "$0/later/f"; echo done`,
+			s.outside, fmt.Sprint(m == layered))
 		input := must(cmd.StdinPipe())
 		said := converse(t, cmd)
 		said.expect("up")
@@ -209,7 +210,83 @@ func TestRootMountsCrossTheLayerInNeitherDirection(t *testing.T) {
 	}
 }
 
-// An automounter needs later mounts to appear, and the guard then has to judge them.
+func TestRootAnUnmountReachesTheRun(t *testing.T) {
+	if !inOwnMounts(t) {
+		return
+	}
+	check(t, unix.Mount("", "/", "", unix.MS_REC|unix.MS_SHARED, ""))
+	program, home := copyOfSelf(t)
+	check(t, errors.Join(os.Mkdir(home+"/root", 0o755), os.Mkdir(home+"/disk", 0o755)))
+	for _, id := range []uint32{0, ordinaryID} {
+		check(t, unix.Mount("none", home+"/disk", "tmpfs", 0, ""))
+		put(t, home+"/disk/f", "")
+		cmd := exec.Command(program, Sentinel, "--root", home+"/root", "--namespaces", "require", "--",
+			"/bin/sh", "-c", `ls disk; read line; ls disk; echo done`)
+		cmd.Dir, cmd.SysProcAttr = home, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: id, Gid: id}}
+		input := must(cmd.StdinPipe())
+		said := converse(t, cmd)
+		said.expect("f")
+		check(t, errors.Join(unix.Unmount(home+"/disk", 0), input.Close()))
+		said.expect("done")
+	}
+}
+
+func TestRootProtectionCoversEveryMountOfAPath(t *testing.T) {
+	if !inOwnMounts(t) {
+		return
+	}
+	s := newSite(t)
+	secret := s.root + "/a b/kept/deep/f"
+	put(t, secret, "old")
+	for alias, source := range map[string]string{"parent": "a b", "same": "a b/kept", "child": "a b/kept/deep"} {
+		check(t, os.Mkdir(s.root+"/"+alias, 0o755))
+		check(t, unix.Mount(s.root+"/"+source, s.root+"/"+alias, "", unix.MS_BIND, ""))
+		defer unix.Unmount(s.root+"/"+alias, unix.MNT_DETACH) //nolint:errcheck // the namespace ends with the test
+	}
+	r := withLayer
+	r.Protected = []core.Protection{{Path: s.root + "/a b/kept"}}
+	for _, path := range []string{"parent/kept/deep/f", "same/deep/f", "child/f"} {
+		put(t, secret, "old")
+		script := "echo beside >parent/other; printf new >" + path
+		if got := runInside(t, s.restricted(r), s.script(script)); contents(secret) != "old" || !exists(s.root+"/a b/other") {
+			t.Errorf("%s: %+v", path, got)
+		}
+		if check(t, s.script(script).Run()); contents(secret) != "new" {
+			t.Errorf("control: %s changed nothing", path)
+		}
+	}
+}
+
+func TestAProtectedPathMayNotLeadThroughALinkThatTheCommandCouldReplace(t *testing.T) {
+	s := newSite(t)
+	put(t, s.root+"/real/f", "")
+	check(t, errors.Join(os.Symlink("real", s.root+"/link"), os.Symlink(s.root+"/link", s.outside+"/far"), os.Symlink(s.root, s.outside+"/root")))
+	for path, isRefused := range map[string]bool{s.root + "/link": true, s.root + "/link/f": true, s.outside + "/far/f": true, s.outside + "/root/real": false} {
+		code, said := failure(exec.Command(self(), Sentinel, "--root", s.root, "--protect", path, "--accept-gap", "protect", "--", "true"))
+		if (code == 125) != isRefused || strings.Contains(said, "could replace") != isRefused {
+			t.Errorf("%s: got %d: %s", path, code, said)
+		}
+	}
+}
+
+func TestLayerPrivateTempShowsWhatTheHostChangesLater(t *testing.T) {
+	needLayer(t)
+	s, host := newSite(t), dirIn(t, "/tmp")
+	put(t, host+"/replaced", "old\n")
+	cmd := s.script(`cd ` + host + `; cat added replaced 2>/dev/null; read line
+		until [ "$(cat replaced added 2>/dev/null)" = newadded ]; do sleep 0.01; done; echo seen`)
+	input, output := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
+	tree := must(StartTree(s.restricted(withPrivateTemp(t)), cmd, Options{}))
+	defer func() { _, _ = tree.End(0); tree.Close(); _ = cmd.Wait() }()
+	said := listen(t, output)
+	said.expect("old")
+	put(t, host+"/next", "new")
+	put(t, host+"/added", "added")
+	check(t, errors.Join(os.Rename(host+"/next", host+"/replaced"), input.Close()))
+	said.expect("seen")
+}
+
+// An automounter's mounts arrive just as the command uses them, so the guard has to judge them.
 func checkWithAnAutomounter(t *testing.T) {
 	s := newSite(t)
 	requests, daemonEnd, err := os.Pipe()

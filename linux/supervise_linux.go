@@ -119,7 +119,7 @@ func withLayerBuilder(p core.Policy, program string, watch bool, use func(*super
 	if err != nil {
 		return err
 	}
-	plan, err := layer.Plan(p) // while the supervisor is starting
+	plan, err := layer.Plan(p, mustCoverSockets(p.Restrictions())) // while the supervisor is starting
 	if err != nil {
 		s.Dismiss()
 		return err

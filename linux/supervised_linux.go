@@ -52,6 +52,7 @@ func (b *supervisedBoundary) Enter(description []string, report func([]string)) 
 	if watch {
 		s.onRefusal = func(r core.Refusal) { report([]string{wire.News{Refusal: &r}.Encode()}) }
 	}
+	b.guard.AdoptsOrphans = true
 	p, err := parsePolicy(args)
 	if err == nil && layerPlan != "" {
 		if s.layer, err = layer.Build(layerPlan); err != nil {
@@ -83,4 +84,9 @@ func parsePolicy(args []string) (core.Policy, error) {
 }
 
 // Finish is as in package supervisor.
-func (b *supervisedBoundary) Finish() error { return nil }
+func (b *supervisedBoundary) Finish() error {
+	if b.Layer == nil {
+		return nil
+	}
+	return b.Layer.SyncInherited()
+}

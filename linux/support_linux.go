@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 
@@ -27,9 +28,12 @@ func Available() bool {
 // Probe builds the boundary as a launch from this process would, enters it, and
 // reports what it enforces.
 func (backend Backend) Probe(p core.Policy) (support core.Support, err error) {
-	// That directory is for the run. The probe keeps its private /tmp in memory.
+	// That directory has to stay empty for the run, so the probe uses one beneath it.
 	if r := p.Restrictions(); r.PrivateTempDir != "" {
-		r.PrivateTempDir = ""
+		if r.PrivateTempDir, err = os.MkdirTemp(r.PrivateTempDir, "probe"); err != nil {
+			return core.Support{}, fmt.Errorf("%w: the directory for the private /tmp: %w", core.ErrRestrictionInvalid, err)
+		}
+		defer os.RemoveAll(r.PrivateTempDir)
 		if p, err = p.Restrict(r); err != nil {
 			return core.Support{}, err
 		}

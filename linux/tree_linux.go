@@ -48,6 +48,9 @@ func (t *Tree) trackDomain(commandPID int, signalsScoped bool) {
 func treeBeneath(supervisor tree.ID, cmd *exec.Cmd) *Tree {
 	t := newTree()
 	t.members = tree.Beneath(supervisor)
+	if supervisor.PID == 0 {
+		t.trackErr = errors.New("/proc does not show the supervisor")
+	}
 	helper := cmd.Process
 	t.resume = func() {
 		tree.Continue(supervisor)

@@ -19,7 +19,7 @@ import (
 // actAsSupervisor runs a script as `contain run` does. The
 // arguments are the root, the timeout and the script.
 func actAsSupervisor(args []string) {
-	s := config.Options{ContainmentRoot: args[0], Timeout: must(time.ParseDuration(args[1]))}
+	s := config.Options{ContainmentRoot: args[0], Namespaces: "off", Timeout: must(time.ParseDuration(args[1]))}
 	cmd := exec.Command("/bin/sh", "-c", args[2], args[0])
 	status, err := Supervise(cmd, must(Plan(cmd, s)))
 	if errors.Is(err, context.DeadlineExceeded) {

@@ -154,7 +154,9 @@ func (r *run) serve() {
 	last.Result = r.result
 	r.link.send(ended, encodeEnd(last)...)
 	r.seeFrontOff()
-	<-allGone
+	if <-allGone; last.stays && len(r.job.Boundary) > 0 {
+		_ = r.boundary.Finish() // nobody is left to tell
+	}
 }
 
 // followCommand returns once the command has ended. Only this goroutine reaps until

@@ -76,7 +76,8 @@ type Boundary interface {
 	// thing at a time.
 	Enter(description []string, report func([]string)) (answer []string, ok bool)
 
-	// Finish is called once the command has ended, before the front hears of it.
+	// Finish is called once the command has ended, before the front hears of it. If
+	// other processes outlive it, Finish is called again after the last.
 	Finish() error
 }
 

@@ -3,6 +3,7 @@ package caller
 import (
 	"errors"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -117,6 +118,27 @@ func processOf(tid int) int {
 	}
 	pid, _ := strconv.Atoi(readFields(tid, "status").get("Tgid"))
 	return pid
+}
+
+// Lineage returns a thread's process, and then each of its ancestors. It is empty if
+// there is no such thread.
+func Lineage(tid int) (pids []int) {
+	for tid > 0 {
+		status := readFields(tid, "status")
+		pid, err := strconv.Atoi(status.get("Tgid"))
+		if err != nil || slices.Contains(pids, pid) { // a pid may be reused meanwhile
+			break
+		}
+		pids = append(pids, pid)
+		tid, _ = strconv.Atoi(status.get("PPid"))
+	}
+	return pids
+}
+
+// SharesPIDNamespace reports whether pids mean the same to a thread as to this process.
+func SharesPIDNamespace(tid int) bool {
+	depth := func(tid int) int { return len(strings.Fields(readFields(tid, "status").get("NSpid"))) }
+	return depth(tid) <= depth(os.Getpid())
 }
 
 func procPath(tid int, entry string) string { return "/proc/" + strconv.Itoa(tid) + "/" + entry }

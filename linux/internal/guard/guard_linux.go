@@ -28,10 +28,15 @@ type Guard struct {
 	Scope    Scope         // what may change
 	DataOnly Scope         // devices and inherited output, which may only be written and touched
 
-	// These three are for reports, and affect no answer.
+	// AdoptsOrphans says that this process is a supervisor, so its descendants are the run.
+	AdoptsOrphans bool
+
+	// These are for reports, and affect no answer.
 	OnRefusal      func(core.Refusal) // called for one refusal at a time
 	Handled        landlock.Rights    // what Landlock judges on this kernel
 	ReadOnlyMounts bool               // the command runs under the namespace layer
+	Sockets        observe.Sockets
+	OpenSockets    Scope // what Sockets.Open points to, if anything
 
 	server    seccomp.Server
 	serving   sync.Mutex // held while a call may be using the descriptors
@@ -63,6 +68,7 @@ func (g *Guard) Close() {
 		}
 		g.Scope.Close()
 		g.DataOnly.Close()
+		g.OpenSockets.Close()
 	}
 	idle := g.serving.TryLock()
 	if idle {
@@ -77,9 +83,12 @@ func (g *Guard) Close() {
 
 // answer gives the verdict on one call.
 //
-// The guarded rules are consulted first and alone. So a call that one of them
+// Of the rules on files, the guarded ones are consulted first and alone. So a call that one of them
 // matches is never continued, whatever the rules for watching say about it.
 func (g *Guard) answer(call *seccomp.Call) seccomp.Reply {
+	if rule := call.Rule(g.Traps & seccomp.Processes); rule != nil {
+		return g.judgeAdjustment(call, rule)
+	}
 	g.prepare.Do(func() { g.inspector = caller.NewInspector() })
 	c := g.inspector.Open(call.TID, call.Args)
 	defer c.Close()
@@ -163,7 +172,7 @@ func (g *Guard) watch(c *caller.Caller, call *seccomp.Call, rule *seccomp.Rule) 
 	if g.OnRefusal == nil {
 		return
 	}
-	observer := observe.Observer{Writable: &g.Scope, DataOnly: &g.DataOnly, Handled: g.Handled, ReadOnlyMounts: g.ReadOnlyMounts}
+	observer := observe.Observer{Writable: &g.Scope, DataOnly: &g.DataOnly, Handled: g.Handled, Sockets: &g.Sockets, ReadOnlyMounts: g.ReadOnlyMounts}
 	if refusal := observer.Foresee(c, *rule); refusal != nil {
 		g.report(c, call, *refusal)
 	}

@@ -5,8 +5,11 @@ package layer
 // and through a directory's that of any file.
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,30 +36,91 @@ func (l *Layer) riskyDescriptors(p *plan) (risky []openFile, err error) {
 	return risky, nil
 }
 
-// reopenInherited opens each file again, in the layer. If one cannot be, it
-// returns a description of it.
-func (l *Layer) reopenInherited(risky []openFile) (leak string) {
-	l.reopened = map[int]int{}
+// A standIn is what the command gets in place of an inherited descriptor.
+type standIn struct {
+	fd, replacement int
+	original        int // kept for a regular file, whose offset and locks are shared with whoever passed it in
+}
+
+// findStandIns opens each file again in the layer, or puts a pipe in front of it. If
+// neither will do for one, it returns a description of it.
+func (l *Layer) findStandIns(risky []openFile) (leak string) {
 	for _, file := range risky {
 		if again, ok := l.reopen(file); ok {
-			l.reopened[file.fd] = again
+			s := standIn{fd: file.fd, replacement: again, original: noDescriptor}
+			if file.is(unix.S_IFREG) {
+				s.original, _ = unix.FcntlInt(uintptr(file.fd), unix.F_DUPFD_CLOEXEC, 0)
+				copyOffset(s.original, again)
+			}
+			l.standIns = append(l.standIns, s)
+		} else if pipe, ok := l.pipeTo(file); ok {
+			l.standIns = append(l.standIns, standIn{fd: file.fd, replacement: pipe, original: noDescriptor})
 		} else if leak == "" {
-			leak = fmt.Sprintf("the command inherits %s as descriptor %d; pass it through a pipe instead", quote(file.path), file.fd)
+			leak = fmt.Sprintf("the command inherits %s as descriptor %d; close it, or pass it through a pipe", quote(file.path), file.fd)
 		}
 	}
 	return leak
 }
 
-// ReplaceInherited puts the reopened descriptors in place of this process's own.
+// pipeTo serves output. Any other file that is open for writing may be there to be
+// locked or sought in, which a pipe would not do.
+func (l *Layer) pipeTo(f openFile) (writeEnd int, ok bool) {
+	flags, err := unix.FcntlInt(uintptr(f.fd), unix.F_GETFL, 0)
+	isStandard := f.fd == unix.Stdout || f.fd == unix.Stderr
+	isLog := flags&(unix.O_ACCMODE|unix.O_APPEND) == unix.O_WRONLY|unix.O_APPEND
+	if err != nil || !f.is(unix.S_IFREG) || flags&unix.O_ACCMODE == unix.O_RDONLY || !isStandard && !isLog {
+		return noDescriptor, false
+	}
+	for _, o := range l.outputs {
+		if o.sameAs(&f.stat) { // one pipe keeps their order
+			return o.writeEnd, true
+		}
+	}
+	o, err := newOutput(f)
+	if err != nil {
+		return noDescriptor, false
+	}
+	l.outputs = append(l.outputs, o)
+	return o.writeEnd, true
+}
+
+// ReplaceInherited puts the stand-ins in place of this process's own descriptors.
 func (l *Layer) ReplaceInherited() error {
-	for fd, again := range l.reopened {
-		if err := unix.Dup3(again, fd, 0); err != nil {
+	for _, s := range l.standIns {
+		if err := unix.Dup3(s.replacement, s.fd, 0); err != nil {
 			return os.NewSyscallError("dup3", err)
 		}
-		_ = unix.Close(again)
-		delete(l.reopened, fd)
+		isPipe := slices.ContainsFunc(l.outputs, func(o *output) bool { return o.writeEnd == s.replacement })
+		if !isPipe && s.original == noDescriptor {
+			_ = unix.Close(s.replacement)
+		}
+	}
+	for _, o := range l.outputs {
+		_ = unix.Close(o.writeEnd)
+		go o.copy()
 	}
 	return nil
+}
+
+// SyncInherited leaves the inherited files as if the command had used them itself.
+// Call it when the command has ended, and again for the output of those that outlive it.
+func (l *Layer) SyncInherited() (err error) {
+	for _, s := range l.standIns {
+		if s.original != noDescriptor {
+			copyOffset(s.replacement, s.original)
+		}
+	}
+	l.standIns = nil // their offsets are the caller's again
+	for _, o := range l.outputs {
+		err = errors.Join(err, o.flush())
+	}
+	return err
+}
+
+func copyOffset(from, to int) {
+	if offset, err := unix.Seek(from, 0, io.SeekCurrent); err == nil {
+		_, _ = unix.Seek(to, offset, io.SeekStart)
+	}
 }
 
 type openFile struct {
@@ -113,15 +177,15 @@ func (l *Layer) isHarmless(f openFile, p *plan) bool {
 	return f.is(unix.S_IFCHR) || unix.Access(descriptorPath(f.fd), unix.W_OK) != nil
 }
 
-// reopen serves only files for which a second open is as good as the first. A
-// regular file is not: it shares its offset and its locks with whoever passed it
-// in, and a read-only mount would not open it for writing.
+// reopen serves only files for which a second open is as good as the first. A regular
+// file that is open for writing is not: a read-only mount refuses that.
 func (l *Layer) reopen(f openFile) (fd int, ok bool) {
 	terminal := terminalNumber(f.fd)
 	isPseudoMaster := f.device() == unix.Mkdev(5, 2) // opening /dev/ptmx makes a new terminal
 	isMemory := unix.Major(f.device()) == memoryDevices
-	reopens := f.is(unix.S_IFDIR) || isMemory || terminal != 0 && !isPseudoMaster
 	flags, err := unix.FcntlInt(uintptr(f.fd), unix.F_GETFL, 0)
+	isInput := f.is(unix.S_IFREG) && flags&unix.O_ACCMODE == unix.O_RDONLY
+	reopens := f.is(unix.S_IFDIR) || isInput || isMemory || terminal != 0 && !isPseudoMaster
 	if err != nil || !reopens {
 		return noDescriptor, false
 	}

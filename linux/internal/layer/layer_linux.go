@@ -12,7 +12,8 @@
 // Read the files in this order:
 //
 //	plan_linux.go         what to mount
-//	mounts_linux.go       mounting it; the temp, ssh and null files are its extras
+//	mounts_linux.go       mounting it; the temp, sockets, ssh and null files are its extras
+//	arrivals_linux.go     mounts that the host makes later
 //	descriptors_linux.go  inherited descriptors, which lead around the mounts
 package layer
 
@@ -20,6 +21,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"slices"
 	"syscall"
 
 	"github.com/contain/contain/core"
@@ -40,9 +42,13 @@ type Layer struct {
 	// NoTemp says why there is no private /tmp, if the policy asks for one.
 	NoTemp error
 
+	// Covered lists the sockets that mounts keep from connecting.
+	Covered []string
+
 	handles
 	temps    []string
-	reopened map[int]int // for an inherited descriptor, the same file on a mount of the layer
+	standIns []standIn
+	outputs  []*output
 }
 
 // handles are the descriptors by which a thread joins a layer.
@@ -87,37 +93,57 @@ func StartBuilder(start func(*syscall.SysProcAttr) error) error {
 
 // Plan returns what [Build] is to make of p, for a command that will have this
 // process's directory. It is made out here, where files still show their owners.
-func Plan(p core.Policy) (string, error) {
+// coverSockets is for a kernel whose Landlock cannot isolate them.
+func Plan(p core.Policy, coverSockets bool) (string, error) {
 	privileged, _ := isPrivileged() // StartBuilder has reported a failure
-	planned, err := newPlan(p, privileged)
+	planned, err := newPlan(p, privileged, coverSockets)
 	return planned.encode(), err
 }
 
 // Build makes the layer, for a command that will have this process's descriptors.
+// The process looks after it from then on, until it exits.
 func Build(encodedPlan string) (*Layer, error) {
 	planned, ok := decode(encodedPlan)
 	if !ok {
 		return nil, errors.New("the helper does not understand the plan; use a helper of this release")
 	}
-	l := &Layer{Privileged: planned.privileged}
+	l := &Layer{Privileged: planned.privileged, Covered: planned.covered}
 	risky, err := l.riskyDescriptors(&planned)
 	if err != nil {
 		return nil, err
 	}
 	var built result
-	// A single thread can have a mount namespace of its own.
-	if thread.Run(func() { built, err = planned.build() }); err != nil {
+	outcome := make(chan error)
+	thread.Go(func() { // a single thread can have a mount namespace of its own
+		var err error
+		built, err = planned.build()
+		if outcome <- err; err == nil {
+			sealArrivals(planned.staysWritable(built))
+		}
+	})
+	if err := <-outcome; err != nil {
 		return nil, err
+	}
+	for _, r := range built.refreshers {
+		go r.run()
 	}
 	l.handles, l.NoTemp = built.handles, built.noTemp
 	if l.NoTemp == nil {
 		l.temps = planned.temps
 	}
-	l.Leak = l.reopenInherited(risky)
+	l.Leak = l.findStandIns(risky)
 	if planned.automount != "" {
 		l.Leak = "mounts can appear during the run at " + quote(planned.automount)
 	}
 	return l, nil
+}
+
+// staysWritable returns the paths at and beneath which the layer's mounts are writable.
+func (p *plan) staysWritable(built result) []string {
+	if built.noTemp != nil {
+		return slices.Concat(p.writable, p.unlessPrivate)
+	}
+	return slices.Concat(p.writable, p.temps)
 }
 
 // Join moves the calling thread into the layer, for good. After a failure the
@@ -171,15 +197,6 @@ func (l *Layer) OpenTemps() (fds []int, err error) {
 // open opens a resolved path as the command will see it.
 func (l *Layer) open(path string, flags int) (int, error) {
 	return openWithoutSymlinks(l.root, "."+path, flags)
-}
-
-// Close lets go of the layer. It lasts as long as a process is in it.
-func (l *Layer) Close() {
-	l.close()
-	for _, fd := range l.reopened {
-		_ = unix.Close(fd)
-	}
-	l.reopened = nil
 }
 
 func (h *handles) close() {

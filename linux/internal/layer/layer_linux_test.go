@@ -12,7 +12,7 @@ import (
 func TestPlanSurvivesEncoding(t *testing.T) {
 	want := plan{
 		root: "/a \n\xff", dir: "/b", store: "", automount: "/net", privileged: true,
-		writable: []string{"/c", "/d"}, unlessPrivate: []string{"/l"}, protected: []string{"/e"}, unmovable: []string{"/f"}, copied: []string{"/g"},
+		writable: []string{"/c", "/d"}, unlessPrivate: []string{"/l"}, protected: []string{"/e"}, unmovable: []string{"/f"}, copied: []string{"/g"}, covered: []string{"/m"},
 		temps: []string{"/h"}, crowded: nil, shown: []string{"/i"}, hidden: []string{"/j"},
 	}
 	encoded := want.encode()
@@ -33,7 +33,7 @@ func TestPlanSurvivesEncoding(t *testing.T) {
 func TestNestedGrantsShareAMountAndParentsArePinned(t *testing.T) {
 	var p plan
 	p.addGrants([]core.Grant{{Path: "/w/app/out"}, {Path: "/w/app"}, {Path: "/w/app-2"}, {Path: "/dev/kvm", Kind: core.KindDevice}})
-	p.addProtections([]core.Protection{{Path: "/w/app/a/b/c"}, {Path: "/w/app/a/b/c/d"}, {Path: "/w/app/e"}, {Path: "/w/app-2"}, {Path: "/x/y/z"}})
+	p.addProtections([]core.Protection{{Path: "/w/app/a/b/c"}, {Path: "/w/app/a/b/c/d"}, {Path: "/w/app/e"}, {Path: "/w/app-2"}, {Path: "/x/y/z"}}, nil)
 	want := plan{
 		writable:  []string{"/w/app", "/w/app-2"},
 		protected: []string{"/w/app-2", "/w/app/a/b/c", "/w/app/e", "/x/y/z"},

@@ -12,11 +12,12 @@ import (
 // A result is what building a plan gives.
 type result struct {
 	handles
-	noTemp error
+	noTemp     error
+	refreshers []*refresher
 }
 
 // build moves the calling thread to a new mount namespace, for good, and carries
-// out the plan there. The thread must be locked, and end afterwards.
+// out the plan there. The thread must be locked, and run nothing else afterwards.
 func (p *plan) build() (result, error) {
 	if err := p.unshare(); err != nil {
 		return result{}, refusedMounts(err)
@@ -27,7 +28,7 @@ func (p *plan) build() (result, error) {
 	// This comes first so that it is listed before the checkout's mount, which will
 	// hide it. Tools such as df believe the last line for a path.
 	memory := noDescriptor
-	if len(p.temps) > 0 || len(p.copied) > 0 || p.privileged {
+	if len(p.temps) > 0 || len(p.copied) > 0 || len(p.covered) > 0 || p.privileged {
 		var err error
 		if memory, err = open.keep(newMount("tmpfs", "mode=0700")); err != nil {
 			return result{}, mountError("a tmpfs over", p.root, err)
@@ -65,14 +66,28 @@ func (p *plan) build() (result, error) {
 		grants = grants[len(p.unlessPrivate):]
 	}
 	// Each step may cover a part of the one before.
+	var refreshers []*refresher
 	for _, temp := range extras.temps {
 		if err := temp.attach(); err != nil {
 			return result{}, mountError("a private", temp.path, err)
+		}
+		if context, err := unix.Fspick(temp.tree, "", unix.FSPICK_EMPTY_PATH|unix.FSPICK_CLOEXEC); err == nil && !slices.Contains(p.crowded, temp.path) {
+			refreshers = append(refreshers, &refresher{path: temp.path, context: context, skipped: p.writable})
 		}
 	}
 	for _, a := range append(grants, extras.copies...) {
 		if err := attach(a.tree, a.path); err != nil {
 			return result{}, mountError("the path", a.path, err)
+		}
+	}
+	for _, cover := range extras.covers {
+		// A private /tmp keeps its hidden sockets closed, and must let the run replace them.
+		isPrivate := extras.noTemp == nil && withinAny(p.temps, cover.path) && !p.isWritable(cover.path)
+		if isPrivate {
+			continue
+		}
+		if err := attach(cover.tree, cover.path); err != nil && !errors.Is(err, unix.ENOENT) {
+			return result{}, mountError("a cover on the socket", cover.path, err)
 		}
 	}
 	for _, path := range p.protected {
@@ -81,20 +96,16 @@ func (p *plan) build() (result, error) {
 		}
 	}
 	h, err := p.openHandles()
-	return result{handles: h, noTemp: extras.noTemp}, err
+	return result{handles: h, noTemp: extras.noTemp, refreshers: refreshers}, err
 }
 
-// unshare makes the namespace, and keeps its mounts from reaching the host.
+// unshare makes the namespace, and keeps its mounts from reaching the host. The
+// host's later mounts and unmounts do reach it; see arrivals_linux.go.
 func (p *plan) unshare() error {
 	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
 		return err
 	}
-	// A mount that came in from the host later would be writable.
-	propagation := uintptr(unix.MS_PRIVATE)
-	if p.automount != "" {
-		propagation = unix.MS_SLAVE
-	}
-	return unix.Mount("", "/", "", unix.MS_REC|propagation, "")
+	return unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, "")
 }
 
 // extras are the mounts that need files of their own, not yet attached.
@@ -102,6 +113,7 @@ type extras struct {
 	temps  []privateTemp
 	noTemp error
 	copies []attachment
+	covers []attachment
 }
 
 // prepareExtras keeps those files in memory, a tmpfs. It has to be mounted somewhere,
@@ -118,7 +130,8 @@ func (p *plan) prepareExtras(memory int, open *descriptors) (e extras, err error
 	if p.privileged {
 		e.copies = append(e.copies, makeNull(memory, open)...)
 	}
-	return e, nil
+	e.covers, err = coverSockets(p.covered, memory, open)
+	return e, err
 }
 
 // openHandles looks the working directory up again, since the present one is on
@@ -152,7 +165,7 @@ func cloneTree(dir int, path string) (int, error) {
 }
 
 // cloneReadOnly is for places that Landlock lets the command write. So the copy
-// is private whatever the plan says, and no writable mount can appear in it.
+// is private, and no writable mount can appear in it.
 func cloneReadOnly(dir int, path string) (int, error) {
 	tree, err := cloneTree(dir, path)
 	if err != nil {

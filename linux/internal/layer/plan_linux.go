@@ -2,7 +2,6 @@ package layer
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -24,6 +23,7 @@ type plan struct {
 	protected     []string
 	unmovable     []string // the directories between a writable path and a protected one
 	copied        []string // root's files that have to seem the user's own
+	covered       []string // sockets that must not connect
 
 	temps   []string // the directories to make private
 	crowded []string // those of them that have mounts beneath them
@@ -31,12 +31,12 @@ type plan struct {
 	shown   []string // the host's sockets in them, and directories of sockets
 	hidden  []string
 
-	// automount, if set, is an automounter's directory. It works only if the host's
-	// later mounts appear in the layer, and those are writable.
+	// automount, if set, is an automounter's directory. Its mounts arrive just as the
+	// command uses them, before they can be made read-only.
 	automount string
 }
 
-func newPlan(p core.Policy, privileged bool) (plan, error) {
+func newPlan(p core.Policy, privileged, coverSockets bool) (plan, error) {
 	dir, err := unix.Getwd()
 	if err != nil {
 		return plan{}, fmt.Errorf("the working directory has no path (%w); start from another", err)
@@ -47,11 +47,15 @@ func newPlan(p core.Policy, privileged bool) (plan, error) {
 	}
 	r := p.Restrictions()
 	planned := plan{root: p.Root(), dir: dir, privileged: privileged, automount: firstAutomount(mounts)}
+	if coverSockets {
+		r.PrivateTempHidden = append(r.PrivateTempHidden, r.KnownSockets...)
+		planned.covered = socketsToCover(r)
+	}
 	if r.PrivateTemp.On() {
 		planned.addTemps(r, mounts)
 	}
 	planned.addGrants(p.Grants())
-	planned.addProtections(r.Protected)
+	planned.addProtections(r.Protected, mounts)
 	planned.shown = slices.DeleteFunc(planned.shown, planned.isWritable)
 	if !privileged {
 		planned.copied = slices.DeleteFunc(sshConfigsOfRoot(), planned.isWritable)
@@ -72,7 +76,7 @@ func (p *plan) addGrants(grants []core.Grant) {
 	p.writable = outermost(paths)
 }
 
-func (p *plan) addProtections(protections []core.Protection) {
+func (p *plan) addProtections(protections []core.Protection, mounts []mount) {
 	var paths []string
 	for _, protection := range protections {
 		// Such as the state of a worktree that was removed a moment ago.
@@ -81,8 +85,15 @@ func (p *plan) addProtections(protections []core.Protection) {
 			paths = append(paths, protection.Path)
 		}
 	}
-	p.protected = outermost(paths)
 	granted := slices.Concat(p.writable, p.unlessPrivate)
+	for _, path := range outermost(paths) {
+		for _, alias := range aliasesOf(path, mounts) {
+			if slices.ContainsFunc(granted, func(grant string) bool { return within(grant, alias) || within(alias, grant) }) {
+				paths = append(paths, alias)
+			}
+		}
+	}
+	p.protected = outermost(paths)
 	for _, path := range p.protected {
 		for dir := filepath.Dir(path); withinAny(granted, filepath.Dir(dir)); dir = filepath.Dir(dir) {
 			p.unmovable = append(p.unmovable, dir)
@@ -117,38 +128,10 @@ func withinAny(dirs []string, path string) bool {
 // quote keeps a file's name from putting control codes on a terminal.
 func quote(path string) string { return strconv.Quote(path) }
 
-// A mount is a line of mountinfo. Its path keeps the kernel's escapes, such as
-// \040 for a space, which no comparison here depends on.
-type mount struct{ path, fileSystem string }
-
-func listMounts() (mounts []mount, err error) {
-	text, err := os.ReadFile("/proc/self/mountinfo")
-	for line := range strings.Lines(string(text)) {
-		const pathField = 4
-		before, after, _ := strings.Cut(line, " - ")
-		fileSystem, _, _ := strings.Cut(after, " ")
-		if fields := strings.Split(before, " "); len(fields) > pathField {
-			mounts = append(mounts, mount{path: fields[pathField], fileSystem: fileSystem})
-		}
-	}
-	return mounts, err
-}
-
-// firstAutomount passes over those that systemd sets up on nearly every machine,
-// which no work needs.
-func firstAutomount(mounts []mount) string {
-	for _, m := range mounts {
-		if m.fileSystem == "autofs" && !withinAny([]string{"/proc", "/sys", "/boot", "/efi"}, m.path) {
-			return m.path
-		}
-	}
-	return ""
-}
-
 // fields returns p's fields, for encode and decode.
 func (p *plan) fields() (texts []*string, lists []*[]string) {
 	return []*string{&p.root, &p.dir, &p.store, &p.automount},
-		[]*[]string{&p.writable, &p.unlessPrivate, &p.protected, &p.unmovable, &p.copied, &p.temps, &p.crowded, &p.shown, &p.hidden}
+		[]*[]string{&p.writable, &p.unlessPrivate, &p.protected, &p.unmovable, &p.copied, &p.covered, &p.temps, &p.crowded, &p.shown, &p.hidden}
 }
 
 // planFormat begins an encoded plan, since the builder may be of another release.

@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"bytes"
 	"encoding/binary"
 
 	"github.com/contain/contain/core"
@@ -84,32 +83,15 @@ func (c call) truncate() *core.Refusal {
 }
 
 func (c call) create() *core.Refusal {
-	var entry caller.Location
-	var err error
 	if c.rule.Syscall == "bind" {
-		entry, err = c.Walk(c.socketName())
-	} else {
-		entry, err = c.walk(c.rule.Target, noFollow)
+		return c.bind()
 	}
+	entry, err := c.walk(c.rule.Target, noFollow)
 	existsAlready := entry.File >= 0
 	if err != nil || existsAlready {
 		return nil
 	}
 	return c.checkEntry(c.rule.Op, entry)
-}
-
-// socketName returns the file that bind would create. Its path is empty for any
-// other kind of address.
-func (c call) socketName() caller.Name {
-	const familySize = 2
-	name := caller.Name{DirFD: unix.AT_FDCWD}
-	address := make([]byte, min(max(c.Args.Int(seccomp.Third), familySize), unix.SizeofSockaddrUnix))
-	_, err := c.Read(c.Args.Get(seccomp.Second), address)
-	if err == nil && binary.NativeEndian.Uint16(address) == unix.AF_UNIX {
-		path, _, _ := bytes.Cut(address[familySize:], []byte{0})
-		name.Path = string(path)
-	}
-	return name
 }
 
 func (c call) remove() *core.Refusal {

@@ -25,6 +25,7 @@ type Observer struct {
 	Writable Grants
 	DataOnly Grants          // devices and inherited output
 	Handled  landlock.Rights // what Landlock judges on this kernel
+	Sockets  *Sockets
 
 	// ReadOnlyMounts says that the command runs under the namespace layer, where
 	// a read-only mount can refuse a change inside a grant too.
@@ -66,6 +67,8 @@ func (c call) foresee() *core.Refusal {
 		return c.link()
 	case core.OpMount:
 		return c.mount()
+	case core.OpConnect:
+		return c.connect()
 	default:
 		return c.changeMetadata()
 	}

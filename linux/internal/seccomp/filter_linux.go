@@ -20,6 +20,8 @@ const (
 	Watch                           // the changes that Landlock itself judges
 	WatchMetadata                   // the calls of Metadata, where read-only mounts judge them
 	Mounts                          // root's ways around read-only mounts, which the filter itself refuses
+	Processes                       // changes to the limits and priority of another process
+	ProcessSets                     // the same for a whole group or user, which the filter itself refuses
 )
 
 // A call in a Guarded group is judged by nothing but the guard, so it must never
@@ -30,7 +32,7 @@ const (
 )
 
 // NeedsListener reports whether a filter for t sends any call to a listener.
-func (t Traps) NeedsListener() bool { return t&(Guarded|Watched) != 0 }
+func (t Traps) NeedsListener() bool { return t&(Guarded|Watched|Processes) != 0 }
 
 // A part is the generated code for one group. It either returns an action or
 // runs off its end, so parts can be joined in any selection.
@@ -79,4 +81,17 @@ func (f *Filter) Install() (Listener, syscall.Errno) {
 		return -1, errno
 	}
 	return Listener(fd), errno
+}
+
+// AskForListenerPID is no pid. A prlimit that names it is [AskForListener].
+const AskForListenerPID = -1
+
+// AskForListener asks the guard of an outer run to close its listener, since a process
+// tree can have only one. That guard does so if it serves only the group Processes,
+// whose calls then fail.
+func AskForListener() {
+	// The first call asks, the second waits for the close, and the third for the kernel to finish it.
+	for range 3 {
+		_ = unix.Prlimit(AskForListenerPID, unix.RLIMIT_LOCKS, nil, nil)
+	}
 }

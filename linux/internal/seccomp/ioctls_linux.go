@@ -17,7 +17,6 @@ func refusedIoctl(commands ...uint32) Rule {
 }
 
 func isCommand(commands ...uint32) Condition {
-	const allBits = 1<<32 - 1
 	return Condition{Arg: Second, Mask: allBits, OneOf: commands}
 }
 
@@ -66,12 +65,15 @@ var fileSystemIoctls = []uint32{
 	0xc0045877, // FIFREEZE
 	0x8004587d, // the shutdown of ext4, F2FS and XFS
 
-	0x40086607, // EXT4_IOC_GROUP_EXTEND
-	0x40286608, // EXT4_IOC_GROUP_ADD
+	0x40086607, 0x40046607, // EXT4_IOC_GROUP_EXTEND, and its 32-bit form
+	0x40286608, 0x40246608, // EXT4_IOC_GROUP_ADD, and its 32-bit form
 	0x40086610, // EXT4_IOC_RESIZE_FS
 	0x4008662c, // EXT4_IOC_SETFSUUID
+	0x40e8662e, // EXT4_IOC_SET_TUNE_SB_PARAM
 	0x4008f510, // F2FS_IOC_RESIZE_FS
 	0x4010586e, // XFS_IOC_FSGROWFSDATA
+	0x4008586f, // XFS_IOC_FSGROWFSLOG
+	0x40105870, // XFS_IOC_FSGROWFSRT
 	0x4048587b, // XFS_IOC_ATTRMULTI_BY_HANDLE
 
 	0x5000943f,             // BTRFS_IOC_SNAP_DESTROY_V2, which can name a subvolume by its number

@@ -24,6 +24,7 @@ type Rule struct {
 	Source File // what a rename or a link starts from
 	Flags  Arg  // AT_ flags, or those of open or rename
 	Memory []Operand
+	Thread Arg // in the group Processes, the id of what the call changes
 
 	// AlwaysRefused marks a call that the guard refuses on any file, because it
 	// changes more than that file or cannot be repeated on the caller's behalf.

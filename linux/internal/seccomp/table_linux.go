@@ -107,6 +107,17 @@ func Rules() []Rule {
 		{Groups: Truncate, Syscall: "truncate64", Errno: unix.EACCES}, // 32-bit only
 		{Groups: Truncate, Syscall: "openat2", Errno: unix.ENOSYS},    // its flags are in memory, which a filter cannot read
 
+		// Landlock keeps signals inside a run, but not these. An id of 0 is the caller itself.
+		adjusts("prlimit64", First),
+		adjusts("sched_setaffinity", First),
+		adjusts("sched_setscheduler", First),
+		adjusts("sched_setparam", First),
+		adjusts("sched_setattr", First),
+		adjusts("setpriority", Second),
+		adjusts("ioprio_set", Second),
+		{Groups: ProcessSets, Syscall: "setpriority", When: isKind(unix.PRIO_PGRP, unix.PRIO_USER), Errno: unix.EPERM},
+		{Groups: ProcessSets, Syscall: "ioprio_set", When: isKind(ioprioWhoGroup, ioprioWhoUser), Errno: unix.EPERM},
+
 		// Changes that Landlock judges. They are stopped only to be reported on.
 		{Groups: Watch, Syscall: "open", When: mayChange(Second), Op: core.OpWrite, Target: byPath, Flags: Second},
 		{Groups: Watch, Syscall: "openat", When: mayChange(Third), Op: core.OpWrite, Target: byAt, Flags: Third},
@@ -121,6 +132,7 @@ func Rules() []Rule {
 		{Groups: Watch, Syscall: "symlink", Op: core.OpCreate, Target: File{Path: Second}},
 		{Groups: Watch, Syscall: "symlinkat", Op: core.OpCreate, Target: File{FD: Second, Path: Third}},
 		{Groups: Watch, Syscall: "bind", Op: core.OpCreate}, // its path is in a socket address
+		{Groups: Watch, Syscall: "connect", Op: core.OpConnect},
 
 		{Groups: Watch, Syscall: "unlink", Op: core.OpRemove, Target: File{Path: First}},
 		{Groups: Watch, Syscall: "unlinkat", Op: core.OpRemove, Target: File{FD: First, Path: Second}},
@@ -138,6 +150,17 @@ func Rules() []Rule {
 		{Groups: Watch, Syscall: "pivot_root", Op: core.OpMount, Target: File{Path: First}},
 	}
 }
+
+// adjusts is the rule for a call that changes the thread which an argument names.
+func adjusts(syscall string, thread Arg) Rule {
+	return Rule{Groups: Processes, Syscall: syscall, When: Condition{Arg: thread, Mask: allBits}, Thread: thread}
+}
+
+const allBits = 1<<32 - 1
+
+const ioprioWhoGroup, ioprioWhoUser = 2, 3 // from linux/ioprio.h
+
+func isKind(kinds ...uint32) Condition { return Condition{Arg: First, Mask: allBits, OneOf: kinds} }
 
 // The usual ways to name a file.
 var (

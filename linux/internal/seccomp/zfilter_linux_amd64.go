@@ -6,139 +6,144 @@ import "golang.org/x/sys/unix"
 
 var parts = []part{
 	{group: Metadata, code: []unix.SockFilter{
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
-		{Code: 0x15, Jt: 0, Jf: 34, K: 0xc000003e}, // jneq #3221225534,34
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
-		{Code: 0x25, Jt: 127, Jf: 0, K: 0x1d7},     // jgt #471,127
-		{Code: 0x35, Jt: 15, Jf: 0, K: 0x104},      // jge #260,15
-		{Code: 0x35, Jt: 7, Jf: 0, K: 0xbc},        // jge #188,7
-		{Code: 0x15, Jt: 66, Jf: 0, K: 0x10},       // jeq #16,66
-		{Code: 0x15, Jt: 124, Jf: 0, K: 0x5a},      // jeq #90,124
-		{Code: 0x15, Jt: 123, Jf: 0, K: 0x5b},      // jeq #91,123
-		{Code: 0x15, Jt: 122, Jf: 0, K: 0x5c},      // jeq #92,122
-		{Code: 0x15, Jt: 121, Jf: 0, K: 0x5d},      // jeq #93,121
-		{Code: 0x15, Jt: 120, Jf: 0, K: 0x5e},      // jeq #94,120
-		{Code: 0x15, Jt: 119, Jf: 120, K: 0x84},    // jeq #132,119,120
-		{Code: 0x15, Jt: 118, Jf: 0, K: 0xbc},      // jeq #188,118
-		{Code: 0x15, Jt: 117, Jf: 0, K: 0xbd},      // jeq #189,117
-		{Code: 0x15, Jt: 116, Jf: 0, K: 0xbe},      // jeq #190,116
-		{Code: 0x15, Jt: 115, Jf: 0, K: 0xc5},      // jeq #197,115
-		{Code: 0x15, Jt: 114, Jf: 0, K: 0xc6},      // jeq #198,114
-		{Code: 0x15, Jt: 113, Jf: 0, K: 0xc7},      // jeq #199,113
-		{Code: 0x15, Jt: 112, Jf: 113, K: 0xeb},    // jeq #235,112,113
-		{Code: 0x35, Jt: 7, Jf: 0, K: 0x1ab},       // jge #427,7
-		{Code: 0x15, Jt: 110, Jf: 0, K: 0x104},     // jeq #260,110
-		{Code: 0x15, Jt: 109, Jf: 0, K: 0x105},     // jeq #261,109
-		{Code: 0x15, Jt: 108, Jf: 0, K: 0x10c},     // jeq #268,108
-		{Code: 0x15, Jt: 107, Jf: 0, K: 0x118},     // jeq #280,107
-		{Code: 0x15, Jt: 98, Jf: 0, K: 0x13d},      // jeq #317,98
-		{Code: 0x15, Jt: 104, Jf: 0, K: 0x1a9},     // jeq #425,104
-		{Code: 0x15, Jt: 103, Jf: 105, K: 0x1aa},   // jeq #426,103,105
-		{Code: 0x15, Jt: 102, Jf: 0, K: 0x1ab},     // jeq #427,102
-		{Code: 0x15, Jt: 98, Jf: 0, K: 0x1b1},      // jeq #433,98
-		{Code: 0x15, Jt: 97, Jf: 0, K: 0x1ba},      // jeq #442,97
-		{Code: 0x15, Jt: 100, Jf: 0, K: 0x1c4},     // jeq #452,100
-		{Code: 0x15, Jt: 99, Jf: 0, K: 0x1cf},      // jeq #463,99
-		{Code: 0x15, Jt: 98, Jf: 0, K: 0x1d2},      // jeq #466,98
-		{Code: 0x15, Jt: 93, Jf: 0, K: 0x1d3},      // jeq #467,93
-		{Code: 0x15, Jt: 96, Jf: 97, K: 0x1d5},     // jeq #469,96,97
-		{Code: 0x15, Jt: 0, Jf: 96, K: 0x40000003}, // jneq #1073741827,96
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x8},         // ld [8]
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
-		{Code: 0x25, Jt: 91, Jf: 0, K: 0x1d7},      // jgt #471,91
-		{Code: 0x15, Jt: 88, Jf: 0, K: 0xf},        // jeq #15,88
-		{Code: 0x15, Jt: 87, Jf: 0, K: 0x10},       // jeq #16,87
-		{Code: 0x15, Jt: 86, Jf: 0, K: 0x1e},       // jeq #30,86
-		{Code: 0x15, Jt: 29, Jf: 0, K: 0x36},       // jeq #54,29
-		{Code: 0x15, Jt: 84, Jf: 0, K: 0x5e},       // jeq #94,84
-		{Code: 0x15, Jt: 83, Jf: 0, K: 0x5f},       // jeq #95,83
-		{Code: 0x15, Jt: 82, Jf: 0, K: 0xb6},       // jeq #182,82
-		{Code: 0x15, Jt: 81, Jf: 0, K: 0xc6},       // jeq #198,81
-		{Code: 0x15, Jt: 80, Jf: 0, K: 0xcf},       // jeq #207,80
-		{Code: 0x15, Jt: 79, Jf: 0, K: 0xd4},       // jeq #212,79
-		{Code: 0x15, Jt: 78, Jf: 0, K: 0xe2},       // jeq #226,78
-		{Code: 0x15, Jt: 77, Jf: 0, K: 0xe3},       // jeq #227,77
-		{Code: 0x15, Jt: 76, Jf: 0, K: 0xe4},       // jeq #228,76
-		{Code: 0x15, Jt: 75, Jf: 0, K: 0xeb},       // jeq #235,75
-		{Code: 0x15, Jt: 74, Jf: 0, K: 0xec},       // jeq #236,74
-		{Code: 0x15, Jt: 73, Jf: 0, K: 0xed},       // jeq #237,73
-		{Code: 0x15, Jt: 72, Jf: 0, K: 0x10f},      // jeq #271,72
-		{Code: 0x15, Jt: 71, Jf: 0, K: 0x12a},      // jeq #298,71
-		{Code: 0x15, Jt: 70, Jf: 0, K: 0x12b},      // jeq #299,70
-		{Code: 0x15, Jt: 69, Jf: 0, K: 0x132},      // jeq #306,69
-		{Code: 0x15, Jt: 68, Jf: 0, K: 0x140},      // jeq #320,68
-		{Code: 0x15, Jt: 62, Jf: 0, K: 0x162},      // jeq #354,62
-		{Code: 0x15, Jt: 66, Jf: 0, K: 0x19c},      // jeq #412,66
-		{Code: 0x15, Jt: 67, Jf: 0, K: 0x1a9},      // jeq #425,67
-		{Code: 0x15, Jt: 66, Jf: 0, K: 0x1aa},      // jeq #426,66
-		{Code: 0x15, Jt: 65, Jf: 0, K: 0x1ab},      // jeq #427,65
-		{Code: 0x15, Jt: 61, Jf: 0, K: 0x1b1},      // jeq #433,61
-		{Code: 0x15, Jt: 60, Jf: 0, K: 0x1ba},      // jeq #442,60
-		{Code: 0x15, Jt: 60, Jf: 0, K: 0x1c4},      // jeq #452,60
-		{Code: 0x15, Jt: 59, Jf: 0, K: 0x1cf},      // jeq #463,59
-		{Code: 0x15, Jt: 58, Jf: 0, K: 0x1d2},      // jeq #466,58
-		{Code: 0x15, Jt: 56, Jf: 0, K: 0x1d3},      // jeq #467,56
-		{Code: 0x15, Jt: 56, Jf: 60, K: 0x1d5},     // jeq #469,56,60
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},        // ld [24]
-		{Code: 0x15, Jt: 51, Jf: 0, K: 0x40086602}, // jeq #1074292226,51
-		{Code: 0x15, Jt: 50, Jf: 0, K: 0x40046602}, // jeq #1074030082,50
-		{Code: 0x15, Jt: 49, Jf: 0, K: 0x40087602}, // jeq #1074296322,49
-		{Code: 0x15, Jt: 48, Jf: 0, K: 0x40047602}, // jeq #1074034178,48
-		{Code: 0x15, Jt: 47, Jf: 0, K: 0x40086604}, // jeq #1074292228,47
-		{Code: 0x15, Jt: 46, Jf: 0, K: 0x40046604}, // jeq #1074030084,46
-		{Code: 0x15, Jt: 45, Jf: 0, K: 0x40047211}, // jeq #1074033169,45
-		{Code: 0x15, Jt: 44, Jf: 0, K: 0x4004f50d}, // jeq #1074066701,44
-		{Code: 0x15, Jt: 43, Jf: 0, K: 0x401c5820}, // jeq #1075599392,43
-		{Code: 0x15, Jt: 42, Jf: 0, K: 0x800c6613}, // jeq #2148296211,42
-		{Code: 0x15, Jt: 41, Jf: 0, K: 0x4008941a}, // jeq #1074304026,41
-		{Code: 0x15, Jt: 40, Jf: 0, K: 0x40309410}, // jeq #1076925456,40
-		{Code: 0x15, Jt: 39, Jf: 0, K: 0x6609},     // jeq #26121,39
-		{Code: 0x15, Jt: 38, Jf: 0, K: 0x50009402}, // jeq #1342215170,38
-		{Code: 0x15, Jt: 37, Jf: 0, K: 0x40806685}, // jeq #1082156677,37
-		{Code: 0x15, Jt: 36, Jf: 0, K: 0x5000940e}, // jeq #1342215182,36
-		{Code: 0x15, Jt: 35, Jf: 0, K: 0x50009418}, // jeq #1342215192,35
-		{Code: 0x15, Jt: 34, Jf: 0, K: 0x50009401}, // jeq #1342215169,34
-		{Code: 0x15, Jt: 33, Jf: 0, K: 0x50009417}, // jeq #1342215191,33
-		{Code: 0x15, Jt: 32, Jf: 0, K: 0x5000940f}, // jeq #1342215183,32
-		{Code: 0x15, Jt: 31, Jf: 0, K: 0xc0c89425}, // jeq #3234370597,31
-		{Code: 0x15, Jt: 30, Jf: 0, K: 0xc0c09425}, // jeq #3233846309,30
-		{Code: 0x15, Jt: 29, Jf: 0, K: 0xc010f508}, // jeq #3222336776,29
-		{Code: 0x15, Jt: 28, Jf: 0, K: 0x8008f512}, // jeq #2148070674,28
-		{Code: 0x15, Jt: 27, Jf: 0, K: 0x8008f513}, // jeq #2148070675,27
-		{Code: 0x15, Jt: 26, Jf: 0, K: 0xf519},     // jeq #62745,26
-		{Code: 0x15, Jt: 25, Jf: 0, K: 0x41009432}, // jeq #1090556978,25
-		{Code: 0x15, Jt: 24, Jf: 0, K: 0xc0045877}, // jeq #3221510263,24
-		{Code: 0x15, Jt: 23, Jf: 0, K: 0x8004587d}, // jeq #2147768445,23
-		{Code: 0x15, Jt: 22, Jf: 0, K: 0x40086607}, // jeq #1074292231,22
-		{Code: 0x15, Jt: 21, Jf: 0, K: 0x40286608}, // jeq #1076389384,21
-		{Code: 0x15, Jt: 20, Jf: 0, K: 0x40086610}, // jeq #1074292240,20
-		{Code: 0x15, Jt: 19, Jf: 0, K: 0x4008662c}, // jeq #1074292268,19
-		{Code: 0x15, Jt: 18, Jf: 0, K: 0x4008f510}, // jeq #1074328848,18
-		{Code: 0x15, Jt: 17, Jf: 0, K: 0x4010586e}, // jeq #1074813038,17
-		{Code: 0x15, Jt: 16, Jf: 0, K: 0x4048587b}, // jeq #1078483067,16
-		{Code: 0x15, Jt: 15, Jf: 0, K: 0x5000943f}, // jeq #1342215231,15
-		{Code: 0x15, Jt: 14, Jf: 0, K: 0x40089413}, // jeq #1074304019,14
-		{Code: 0x15, Jt: 13, Jf: 0, K: 0x40309439}, // jeq #1076925497,13
-		{Code: 0x15, Jt: 12, Jf: 0, K: 0x50009403}, // jeq #1342215171,12
-		{Code: 0x15, Jt: 11, Jf: 0, K: 0x5000940a}, // jeq #1342215178,11
-		{Code: 0x15, Jt: 10, Jf: 0, K: 0x5000940b}, // jeq #1342215179,10
-		{Code: 0x15, Jt: 9, Jf: 0, K: 0x5000943a},  // jeq #1342215226,9
-		{Code: 0x15, Jt: 8, Jf: 0, K: 0xca289435},  // jeq #3391657013,8
-		{Code: 0x15, Jt: 7, Jf: 0, K: 0x5000940c},  // jeq #1342215180,7
-		{Code: 0x15, Jt: 6, Jf: 0, K: 0xc4009420},  // jeq #3288372256,6
-		{Code: 0x15, Jt: 5, Jf: 0, K: 0xc0109428},  // jeq #3222311976,5
-		{Code: 0x15, Jt: 4, Jf: 0, K: 0x40189429},  // jeq #1075352617,4
-		{Code: 0x15, Jt: 3, Jf: 0, K: 0x4010942a},  // jeq #1074828330,3
-		{Code: 0x15, Jt: 2, Jf: 9, K: 0x8030942b},  // jeq #2150667307,2,9
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},        // ld [24]
-		{Code: 0x45, Jt: 4, Jf: 7, K: 0x8},         // jset #8,4,7
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
-		{Code: 0x15, Jt: 4, Jf: 1, K: 0xc000003e},  // jeq #3221225534,4,1
-		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50001},     // ret #327681
-		{Code: 0x06, Jt: 0, Jf: 0, K: 0x5000d},     // ret #327693
-		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50010},     // ret #327696
-		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50026},     // ret #327718
-		{Code: 0x06, Jt: 0, Jf: 0, K: 0x7fc00000},  // ret #2143289344
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},          // ld [4]
+		{Code: 0x15, Jt: 0, Jf: 34, K: 0xc000003e},  // jneq #3221225534,34
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},          // ld [0]
+		{Code: 0x25, Jt: 132, Jf: 0, K: 0x1d7},      // jgt #471,132
+		{Code: 0x35, Jt: 15, Jf: 0, K: 0x104},       // jge #260,15
+		{Code: 0x35, Jt: 7, Jf: 0, K: 0xbc},         // jge #188,7
+		{Code: 0x15, Jt: 66, Jf: 0, K: 0x10},        // jeq #16,66
+		{Code: 0x15, Jt: 129, Jf: 0, K: 0x5a},       // jeq #90,129
+		{Code: 0x15, Jt: 128, Jf: 0, K: 0x5b},       // jeq #91,128
+		{Code: 0x15, Jt: 127, Jf: 0, K: 0x5c},       // jeq #92,127
+		{Code: 0x15, Jt: 126, Jf: 0, K: 0x5d},       // jeq #93,126
+		{Code: 0x15, Jt: 125, Jf: 0, K: 0x5e},       // jeq #94,125
+		{Code: 0x15, Jt: 124, Jf: 125, K: 0x84},     // jeq #132,124,125
+		{Code: 0x15, Jt: 123, Jf: 0, K: 0xbc},       // jeq #188,123
+		{Code: 0x15, Jt: 122, Jf: 0, K: 0xbd},       // jeq #189,122
+		{Code: 0x15, Jt: 121, Jf: 0, K: 0xbe},       // jeq #190,121
+		{Code: 0x15, Jt: 120, Jf: 0, K: 0xc5},       // jeq #197,120
+		{Code: 0x15, Jt: 119, Jf: 0, K: 0xc6},       // jeq #198,119
+		{Code: 0x15, Jt: 118, Jf: 0, K: 0xc7},       // jeq #199,118
+		{Code: 0x15, Jt: 117, Jf: 118, K: 0xeb},     // jeq #235,117,118
+		{Code: 0x35, Jt: 7, Jf: 0, K: 0x1ab},        // jge #427,7
+		{Code: 0x15, Jt: 115, Jf: 0, K: 0x104},      // jeq #260,115
+		{Code: 0x15, Jt: 114, Jf: 0, K: 0x105},      // jeq #261,114
+		{Code: 0x15, Jt: 113, Jf: 0, K: 0x10c},      // jeq #268,113
+		{Code: 0x15, Jt: 112, Jf: 0, K: 0x118},      // jeq #280,112
+		{Code: 0x15, Jt: 103, Jf: 0, K: 0x13d},      // jeq #317,103
+		{Code: 0x15, Jt: 109, Jf: 0, K: 0x1a9},      // jeq #425,109
+		{Code: 0x15, Jt: 108, Jf: 110, K: 0x1aa},    // jeq #426,108,110
+		{Code: 0x15, Jt: 107, Jf: 0, K: 0x1ab},      // jeq #427,107
+		{Code: 0x15, Jt: 103, Jf: 0, K: 0x1b1},      // jeq #433,103
+		{Code: 0x15, Jt: 102, Jf: 0, K: 0x1ba},      // jeq #442,102
+		{Code: 0x15, Jt: 105, Jf: 0, K: 0x1c4},      // jeq #452,105
+		{Code: 0x15, Jt: 104, Jf: 0, K: 0x1cf},      // jeq #463,104
+		{Code: 0x15, Jt: 103, Jf: 0, K: 0x1d2},      // jeq #466,103
+		{Code: 0x15, Jt: 98, Jf: 0, K: 0x1d3},       // jeq #467,98
+		{Code: 0x15, Jt: 101, Jf: 102, K: 0x1d5},    // jeq #469,101,102
+		{Code: 0x15, Jt: 0, Jf: 101, K: 0x40000003}, // jneq #1073741827,101
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x8},          // ld [8]
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},          // ld [0]
+		{Code: 0x25, Jt: 96, Jf: 0, K: 0x1d7},       // jgt #471,96
+		{Code: 0x15, Jt: 93, Jf: 0, K: 0xf},         // jeq #15,93
+		{Code: 0x15, Jt: 92, Jf: 0, K: 0x10},        // jeq #16,92
+		{Code: 0x15, Jt: 91, Jf: 0, K: 0x1e},        // jeq #30,91
+		{Code: 0x15, Jt: 29, Jf: 0, K: 0x36},        // jeq #54,29
+		{Code: 0x15, Jt: 89, Jf: 0, K: 0x5e},        // jeq #94,89
+		{Code: 0x15, Jt: 88, Jf: 0, K: 0x5f},        // jeq #95,88
+		{Code: 0x15, Jt: 87, Jf: 0, K: 0xb6},        // jeq #182,87
+		{Code: 0x15, Jt: 86, Jf: 0, K: 0xc6},        // jeq #198,86
+		{Code: 0x15, Jt: 85, Jf: 0, K: 0xcf},        // jeq #207,85
+		{Code: 0x15, Jt: 84, Jf: 0, K: 0xd4},        // jeq #212,84
+		{Code: 0x15, Jt: 83, Jf: 0, K: 0xe2},        // jeq #226,83
+		{Code: 0x15, Jt: 82, Jf: 0, K: 0xe3},        // jeq #227,82
+		{Code: 0x15, Jt: 81, Jf: 0, K: 0xe4},        // jeq #228,81
+		{Code: 0x15, Jt: 80, Jf: 0, K: 0xeb},        // jeq #235,80
+		{Code: 0x15, Jt: 79, Jf: 0, K: 0xec},        // jeq #236,79
+		{Code: 0x15, Jt: 78, Jf: 0, K: 0xed},        // jeq #237,78
+		{Code: 0x15, Jt: 77, Jf: 0, K: 0x10f},       // jeq #271,77
+		{Code: 0x15, Jt: 76, Jf: 0, K: 0x12a},       // jeq #298,76
+		{Code: 0x15, Jt: 75, Jf: 0, K: 0x12b},       // jeq #299,75
+		{Code: 0x15, Jt: 74, Jf: 0, K: 0x132},       // jeq #306,74
+		{Code: 0x15, Jt: 73, Jf: 0, K: 0x140},       // jeq #320,73
+		{Code: 0x15, Jt: 67, Jf: 0, K: 0x162},       // jeq #354,67
+		{Code: 0x15, Jt: 71, Jf: 0, K: 0x19c},       // jeq #412,71
+		{Code: 0x15, Jt: 72, Jf: 0, K: 0x1a9},       // jeq #425,72
+		{Code: 0x15, Jt: 71, Jf: 0, K: 0x1aa},       // jeq #426,71
+		{Code: 0x15, Jt: 70, Jf: 0, K: 0x1ab},       // jeq #427,70
+		{Code: 0x15, Jt: 66, Jf: 0, K: 0x1b1},       // jeq #433,66
+		{Code: 0x15, Jt: 65, Jf: 0, K: 0x1ba},       // jeq #442,65
+		{Code: 0x15, Jt: 65, Jf: 0, K: 0x1c4},       // jeq #452,65
+		{Code: 0x15, Jt: 64, Jf: 0, K: 0x1cf},       // jeq #463,64
+		{Code: 0x15, Jt: 63, Jf: 0, K: 0x1d2},       // jeq #466,63
+		{Code: 0x15, Jt: 61, Jf: 0, K: 0x1d3},       // jeq #467,61
+		{Code: 0x15, Jt: 61, Jf: 65, K: 0x1d5},      // jeq #469,61,65
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},         // ld [24]
+		{Code: 0x15, Jt: 56, Jf: 0, K: 0x40086602},  // jeq #1074292226,56
+		{Code: 0x15, Jt: 55, Jf: 0, K: 0x40046602},  // jeq #1074030082,55
+		{Code: 0x15, Jt: 54, Jf: 0, K: 0x40087602},  // jeq #1074296322,54
+		{Code: 0x15, Jt: 53, Jf: 0, K: 0x40047602},  // jeq #1074034178,53
+		{Code: 0x15, Jt: 52, Jf: 0, K: 0x40086604},  // jeq #1074292228,52
+		{Code: 0x15, Jt: 51, Jf: 0, K: 0x40046604},  // jeq #1074030084,51
+		{Code: 0x15, Jt: 50, Jf: 0, K: 0x40047211},  // jeq #1074033169,50
+		{Code: 0x15, Jt: 49, Jf: 0, K: 0x4004f50d},  // jeq #1074066701,49
+		{Code: 0x15, Jt: 48, Jf: 0, K: 0x401c5820},  // jeq #1075599392,48
+		{Code: 0x15, Jt: 47, Jf: 0, K: 0x800c6613},  // jeq #2148296211,47
+		{Code: 0x15, Jt: 46, Jf: 0, K: 0x4008941a},  // jeq #1074304026,46
+		{Code: 0x15, Jt: 45, Jf: 0, K: 0x40309410},  // jeq #1076925456,45
+		{Code: 0x15, Jt: 44, Jf: 0, K: 0x6609},      // jeq #26121,44
+		{Code: 0x15, Jt: 43, Jf: 0, K: 0x50009402},  // jeq #1342215170,43
+		{Code: 0x15, Jt: 42, Jf: 0, K: 0x40806685},  // jeq #1082156677,42
+		{Code: 0x15, Jt: 41, Jf: 0, K: 0x5000940e},  // jeq #1342215182,41
+		{Code: 0x15, Jt: 40, Jf: 0, K: 0x50009418},  // jeq #1342215192,40
+		{Code: 0x15, Jt: 39, Jf: 0, K: 0x50009401},  // jeq #1342215169,39
+		{Code: 0x15, Jt: 38, Jf: 0, K: 0x50009417},  // jeq #1342215191,38
+		{Code: 0x15, Jt: 37, Jf: 0, K: 0x5000940f},  // jeq #1342215183,37
+		{Code: 0x15, Jt: 36, Jf: 0, K: 0xc0c89425},  // jeq #3234370597,36
+		{Code: 0x15, Jt: 35, Jf: 0, K: 0xc0c09425},  // jeq #3233846309,35
+		{Code: 0x15, Jt: 34, Jf: 0, K: 0xc010f508},  // jeq #3222336776,34
+		{Code: 0x15, Jt: 33, Jf: 0, K: 0x8008f512},  // jeq #2148070674,33
+		{Code: 0x15, Jt: 32, Jf: 0, K: 0x8008f513},  // jeq #2148070675,32
+		{Code: 0x15, Jt: 31, Jf: 0, K: 0xf519},      // jeq #62745,31
+		{Code: 0x15, Jt: 30, Jf: 0, K: 0x41009432},  // jeq #1090556978,30
+		{Code: 0x15, Jt: 29, Jf: 0, K: 0xc0045877},  // jeq #3221510263,29
+		{Code: 0x15, Jt: 28, Jf: 0, K: 0x8004587d},  // jeq #2147768445,28
+		{Code: 0x15, Jt: 27, Jf: 0, K: 0x40086607},  // jeq #1074292231,27
+		{Code: 0x15, Jt: 26, Jf: 0, K: 0x40046607},  // jeq #1074030087,26
+		{Code: 0x15, Jt: 25, Jf: 0, K: 0x40286608},  // jeq #1076389384,25
+		{Code: 0x15, Jt: 24, Jf: 0, K: 0x40246608},  // jeq #1076127240,24
+		{Code: 0x15, Jt: 23, Jf: 0, K: 0x40086610},  // jeq #1074292240,23
+		{Code: 0x15, Jt: 22, Jf: 0, K: 0x4008662c},  // jeq #1074292268,22
+		{Code: 0x15, Jt: 21, Jf: 0, K: 0x40e8662e},  // jeq #1088972334,21
+		{Code: 0x15, Jt: 20, Jf: 0, K: 0x4008f510},  // jeq #1074328848,20
+		{Code: 0x15, Jt: 19, Jf: 0, K: 0x4010586e},  // jeq #1074813038,19
+		{Code: 0x15, Jt: 18, Jf: 0, K: 0x4008586f},  // jeq #1074288751,18
+		{Code: 0x15, Jt: 17, Jf: 0, K: 0x40105870},  // jeq #1074813040,17
+		{Code: 0x15, Jt: 16, Jf: 0, K: 0x4048587b},  // jeq #1078483067,16
+		{Code: 0x15, Jt: 15, Jf: 0, K: 0x5000943f},  // jeq #1342215231,15
+		{Code: 0x15, Jt: 14, Jf: 0, K: 0x40089413},  // jeq #1074304019,14
+		{Code: 0x15, Jt: 13, Jf: 0, K: 0x40309439},  // jeq #1076925497,13
+		{Code: 0x15, Jt: 12, Jf: 0, K: 0x50009403},  // jeq #1342215171,12
+		{Code: 0x15, Jt: 11, Jf: 0, K: 0x5000940a},  // jeq #1342215178,11
+		{Code: 0x15, Jt: 10, Jf: 0, K: 0x5000940b},  // jeq #1342215179,10
+		{Code: 0x15, Jt: 9, Jf: 0, K: 0x5000943a},   // jeq #1342215226,9
+		{Code: 0x15, Jt: 8, Jf: 0, K: 0xca289435},   // jeq #3391657013,8
+		{Code: 0x15, Jt: 7, Jf: 0, K: 0x5000940c},   // jeq #1342215180,7
+		{Code: 0x15, Jt: 6, Jf: 0, K: 0xc4009420},   // jeq #3288372256,6
+		{Code: 0x15, Jt: 5, Jf: 0, K: 0xc0109428},   // jeq #3222311976,5
+		{Code: 0x15, Jt: 4, Jf: 0, K: 0x40189429},   // jeq #1075352617,4
+		{Code: 0x15, Jt: 3, Jf: 0, K: 0x4010942a},   // jeq #1074828330,3
+		{Code: 0x15, Jt: 2, Jf: 9, K: 0x8030942b},   // jeq #2150667307,2,9
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},         // ld [24]
+		{Code: 0x45, Jt: 4, Jf: 7, K: 0x8},          // jset #8,4,7
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},          // ld [4]
+		{Code: 0x15, Jt: 4, Jf: 1, K: 0xc000003e},   // jeq #3221225534,4,1
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50001},      // ret #327681
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x5000d},      // ret #327693
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50010},      // ret #327696
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50026},      // ret #327718
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x7fc00000},   // ret #2143289344
 	}},
 	{group: Truncate, code: []unix.SockFilter{
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
@@ -180,40 +185,45 @@ var parts = []part{
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
 		{Code: 0x15, Jt: 0, Jf: 12, K: 0xc000003e}, // jneq #3221225534,12
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
-		{Code: 0x25, Jt: 54, Jf: 0, K: 0x1d7},      // jgt #471,54
+		{Code: 0x25, Jt: 59, Jf: 0, K: 0x1d7},      // jgt #471,59
 		{Code: 0x35, Jt: 4, Jf: 0, K: 0x1ae},       // jge #430,4
 		{Code: 0x15, Jt: 21, Jf: 0, K: 0x10},       // jeq #16,21
-		{Code: 0x15, Jt: 49, Jf: 0, K: 0x130},      // jeq #304,49
-		{Code: 0x15, Jt: 48, Jf: 0, K: 0x134},      // jeq #308,48
-		{Code: 0x15, Jt: 43, Jf: 51, K: 0x1ac},     // jeq #428,43,51
-		{Code: 0x15, Jt: 46, Jf: 0, K: 0x1ae},      // jeq #430,46
-		{Code: 0x15, Jt: 45, Jf: 0, K: 0x1b0},      // jeq #432,45
-		{Code: 0x15, Jt: 44, Jf: 0, K: 0x1b1},      // jeq #433,44
-		{Code: 0x15, Jt: 43, Jf: 0, K: 0x1ba},      // jeq #442,43
-		{Code: 0x15, Jt: 42, Jf: 46, K: 0x1d3},     // jeq #467,42,46
-		{Code: 0x15, Jt: 0, Jf: 45, K: 0x40000003}, // jneq #1073741827,45
+		{Code: 0x15, Jt: 54, Jf: 0, K: 0x130},      // jeq #304,54
+		{Code: 0x15, Jt: 53, Jf: 0, K: 0x134},      // jeq #308,53
+		{Code: 0x15, Jt: 48, Jf: 56, K: 0x1ac},     // jeq #428,48,56
+		{Code: 0x15, Jt: 51, Jf: 0, K: 0x1ae},      // jeq #430,51
+		{Code: 0x15, Jt: 50, Jf: 0, K: 0x1b0},      // jeq #432,50
+		{Code: 0x15, Jt: 49, Jf: 0, K: 0x1b1},      // jeq #433,49
+		{Code: 0x15, Jt: 48, Jf: 0, K: 0x1ba},      // jeq #442,48
+		{Code: 0x15, Jt: 47, Jf: 51, K: 0x1d3},     // jeq #467,47,51
+		{Code: 0x15, Jt: 0, Jf: 50, K: 0x40000003}, // jneq #1073741827,50
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x8},         // ld [8]
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
-		{Code: 0x25, Jt: 40, Jf: 0, K: 0x1d7},      // jgt #471,40
+		{Code: 0x25, Jt: 45, Jf: 0, K: 0x1d7},      // jgt #471,45
 		{Code: 0x15, Jt: 8, Jf: 0, K: 0x36},        // jeq #54,8
-		{Code: 0x15, Jt: 36, Jf: 0, K: 0x156},      // jeq #342,36
-		{Code: 0x15, Jt: 35, Jf: 0, K: 0x15a},      // jeq #346,35
-		{Code: 0x15, Jt: 30, Jf: 0, K: 0x1ac},      // jeq #428,30
-		{Code: 0x15, Jt: 33, Jf: 0, K: 0x1ae},      // jeq #430,33
-		{Code: 0x15, Jt: 32, Jf: 0, K: 0x1b0},      // jeq #432,32
-		{Code: 0x15, Jt: 31, Jf: 0, K: 0x1b1},      // jeq #433,31
-		{Code: 0x15, Jt: 30, Jf: 0, K: 0x1ba},      // jeq #442,30
-		{Code: 0x15, Jt: 29, Jf: 33, K: 0x1d3},     // jeq #467,29,33
+		{Code: 0x15, Jt: 41, Jf: 0, K: 0x156},      // jeq #342,41
+		{Code: 0x15, Jt: 40, Jf: 0, K: 0x15a},      // jeq #346,40
+		{Code: 0x15, Jt: 35, Jf: 0, K: 0x1ac},      // jeq #428,35
+		{Code: 0x15, Jt: 38, Jf: 0, K: 0x1ae},      // jeq #430,38
+		{Code: 0x15, Jt: 37, Jf: 0, K: 0x1b0},      // jeq #432,37
+		{Code: 0x15, Jt: 36, Jf: 0, K: 0x1b1},      // jeq #433,36
+		{Code: 0x15, Jt: 35, Jf: 0, K: 0x1ba},      // jeq #442,35
+		{Code: 0x15, Jt: 34, Jf: 38, K: 0x1d3},     // jeq #467,34,38
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},        // ld [24]
-		{Code: 0x15, Jt: 27, Jf: 0, K: 0x41009432}, // jeq #1090556978,27
-		{Code: 0x15, Jt: 26, Jf: 0, K: 0xc0045877}, // jeq #3221510263,26
-		{Code: 0x15, Jt: 25, Jf: 0, K: 0x8004587d}, // jeq #2147768445,25
-		{Code: 0x15, Jt: 24, Jf: 0, K: 0x40086607}, // jeq #1074292231,24
-		{Code: 0x15, Jt: 23, Jf: 0, K: 0x40286608}, // jeq #1076389384,23
-		{Code: 0x15, Jt: 22, Jf: 0, K: 0x40086610}, // jeq #1074292240,22
-		{Code: 0x15, Jt: 21, Jf: 0, K: 0x4008662c}, // jeq #1074292268,21
-		{Code: 0x15, Jt: 20, Jf: 0, K: 0x4008f510}, // jeq #1074328848,20
-		{Code: 0x15, Jt: 19, Jf: 0, K: 0x4010586e}, // jeq #1074813038,19
+		{Code: 0x15, Jt: 32, Jf: 0, K: 0x41009432}, // jeq #1090556978,32
+		{Code: 0x15, Jt: 31, Jf: 0, K: 0xc0045877}, // jeq #3221510263,31
+		{Code: 0x15, Jt: 30, Jf: 0, K: 0x8004587d}, // jeq #2147768445,30
+		{Code: 0x15, Jt: 29, Jf: 0, K: 0x40086607}, // jeq #1074292231,29
+		{Code: 0x15, Jt: 28, Jf: 0, K: 0x40046607}, // jeq #1074030087,28
+		{Code: 0x15, Jt: 27, Jf: 0, K: 0x40286608}, // jeq #1076389384,27
+		{Code: 0x15, Jt: 26, Jf: 0, K: 0x40246608}, // jeq #1076127240,26
+		{Code: 0x15, Jt: 25, Jf: 0, K: 0x40086610}, // jeq #1074292240,25
+		{Code: 0x15, Jt: 24, Jf: 0, K: 0x4008662c}, // jeq #1074292268,24
+		{Code: 0x15, Jt: 23, Jf: 0, K: 0x40e8662e}, // jeq #1088972334,23
+		{Code: 0x15, Jt: 22, Jf: 0, K: 0x4008f510}, // jeq #1074328848,22
+		{Code: 0x15, Jt: 21, Jf: 0, K: 0x4010586e}, // jeq #1074813038,21
+		{Code: 0x15, Jt: 20, Jf: 0, K: 0x4008586f}, // jeq #1074288751,20
+		{Code: 0x15, Jt: 19, Jf: 0, K: 0x40105870}, // jeq #1074813040,19
 		{Code: 0x15, Jt: 18, Jf: 0, K: 0x4048587b}, // jeq #1078483067,18
 		{Code: 0x15, Jt: 17, Jf: 0, K: 0x5000943f}, // jeq #1342215231,17
 		{Code: 0x15, Jt: 16, Jf: 0, K: 0x40089413}, // jeq #1074304019,16
@@ -238,31 +248,82 @@ var parts = []part{
 		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50026},     // ret #327718
 		{Code: 0x06, Jt: 0, Jf: 0, K: 0x7fc00000},  // ret #2143289344
 	}},
+	{group: ProcessSets, code: []unix.SockFilter{
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
+		{Code: 0x15, Jt: 0, Jf: 3, K: 0xc000003e},  // jneq #3221225534,3
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
+		{Code: 0x15, Jt: 9, Jf: 0, K: 0x8d},        // jeq #141,9
+		{Code: 0x15, Jt: 5, Jf: 16, K: 0xfb},       // jeq #251,5,16
+		{Code: 0x15, Jt: 0, Jf: 15, K: 0x40000003}, // jneq #1073741827,15
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x8},         // ld [8]
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
+		{Code: 0x15, Jt: 4, Jf: 0, K: 0x61},        // jeq #97,4
+		{Code: 0x15, Jt: 0, Jf: 11, K: 0x121},      // jneq #289,11
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},        // ld [16]
+		{Code: 0x15, Jt: 6, Jf: 0, K: 0x2},         // jeq #2,6
+		{Code: 0x15, Jt: 5, Jf: 8, K: 0x3},         // jeq #3,5,8
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},        // ld [16]
+		{Code: 0x15, Jt: 3, Jf: 0, K: 0x1},         // jeq #1,3
+		{Code: 0x15, Jt: 2, Jf: 5, K: 0x2},         // jeq #2,2,5
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
+		{Code: 0x15, Jt: 2, Jf: 1, K: 0xc000003e},  // jeq #3221225534,2,1
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50001},     // ret #327681
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x5000d},     // ret #327693
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x7fc00000},  // ret #2143289344
+	}},
+	{group: Processes, code: []unix.SockFilter{
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},          // ld [4]
+		{Code: 0x15, Jt: 0, Jf: 23, K: 0xc000003e},  // jneq #3221225534,23
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},          // ld [0]
+		{Code: 0x15, Jt: 18, Jf: 0, K: 0x8d},        // jeq #141,18
+		{Code: 0x15, Jt: 13, Jf: 0, K: 0x8e},        // jeq #142,13
+		{Code: 0x15, Jt: 14, Jf: 0, K: 0x90},        // jeq #144,14
+		{Code: 0x15, Jt: 7, Jf: 0, K: 0xcb},         // jeq #203,7
+		{Code: 0x15, Jt: 2, Jf: 0, K: 0xfb},         // jeq #251,2
+		{Code: 0x15, Jt: 3, Jf: 0, K: 0x12e},        // jeq #302,3
+		{Code: 0x15, Jt: 6, Jf: 15, K: 0x13a},       // jeq #314,6,15
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},         // ld [24]
+		{Code: 0x45, Jt: 12, Jf: 13, K: 0xffffffff}, // jset #4294967295,12,13
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},         // ld [16]
+		{Code: 0x45, Jt: 10, Jf: 11, K: 0xffffffff}, // jset #4294967295,10,11
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},         // ld [16]
+		{Code: 0x45, Jt: 8, Jf: 9, K: 0xffffffff},   // jset #4294967295,8,9
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},         // ld [16]
+		{Code: 0x45, Jt: 6, Jf: 7, K: 0xffffffff},   // jset #4294967295,6,7
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},         // ld [16]
+		{Code: 0x45, Jt: 4, Jf: 5, K: 0xffffffff},   // jset #4294967295,4,5
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},         // ld [16]
+		{Code: 0x45, Jt: 2, Jf: 3, K: 0xffffffff},   // jset #4294967295,2,3
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},         // ld [24]
+		{Code: 0x45, Jt: 0, Jf: 1, K: 0xffffffff},   // jset #4294967295,0,1
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x7fc00000},   // ret #2143289344
+	}},
 	{group: Watch, code: []unix.SockFilter{
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
-		{Code: 0x15, Jt: 0, Jf: 33, K: 0xc000003e}, // jneq #3221225534,33
+		{Code: 0x15, Jt: 0, Jf: 34, K: 0xc000003e}, // jneq #3221225534,34
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
-		{Code: 0x35, Jt: 13, Jf: 0, K: 0xa5},       // jge #165,13
-		{Code: 0x35, Jt: 6, Jf: 0, K: 0x55},        // jge #85,6
-		{Code: 0x15, Jt: 24, Jf: 0, K: 0x2},        // jeq #2,24
+		{Code: 0x35, Jt: 13, Jf: 0, K: 0x9b},       // jge #155,13
+		{Code: 0x35, Jt: 6, Jf: 0, K: 0x54},        // jge #84,6
+		{Code: 0x15, Jt: 25, Jf: 0, K: 0x2},        // jeq #2,25
+		{Code: 0x15, Jt: 28, Jf: 0, K: 0x2a},       // jeq #42,28
 		{Code: 0x15, Jt: 27, Jf: 0, K: 0x31},       // jeq #49,27
 		{Code: 0x15, Jt: 26, Jf: 0, K: 0x4c},       // jeq #76,26
 		{Code: 0x15, Jt: 25, Jf: 0, K: 0x52},       // jeq #82,25
-		{Code: 0x15, Jt: 24, Jf: 0, K: 0x53},       // jeq #83,24
-		{Code: 0x15, Jt: 23, Jf: 24, K: 0x54},      // jeq #84,23,24
+		{Code: 0x15, Jt: 24, Jf: 25, K: 0x53},      // jeq #83,24,25
+		{Code: 0x15, Jt: 23, Jf: 0, K: 0x54},       // jeq #84,23
 		{Code: 0x15, Jt: 22, Jf: 0, K: 0x55},       // jeq #85,22
 		{Code: 0x15, Jt: 21, Jf: 0, K: 0x56},       // jeq #86,21
 		{Code: 0x15, Jt: 20, Jf: 0, K: 0x57},       // jeq #87,20
 		{Code: 0x15, Jt: 19, Jf: 0, K: 0x58},       // jeq #88,19
-		{Code: 0x15, Jt: 18, Jf: 0, K: 0x85},       // jeq #133,18
-		{Code: 0x15, Jt: 17, Jf: 18, K: 0x9b},      // jeq #155,17,18
-		{Code: 0x35, Jt: 6, Jf: 0, K: 0x108},       // jge #264,6
+		{Code: 0x15, Jt: 18, Jf: 19, K: 0x85},      // jeq #133,18,19
+		{Code: 0x35, Jt: 6, Jf: 0, K: 0x107},       // jge #263,6
+		{Code: 0x15, Jt: 16, Jf: 0, K: 0x9b},       // jeq #155,16
 		{Code: 0x15, Jt: 15, Jf: 0, K: 0xa5},       // jeq #165,15
 		{Code: 0x15, Jt: 14, Jf: 0, K: 0xa6},       // jeq #166,14
 		{Code: 0x15, Jt: 11, Jf: 0, K: 0x101},      // jeq #257,11
 		{Code: 0x15, Jt: 12, Jf: 0, K: 0x102},      // jeq #258,12
-		{Code: 0x15, Jt: 11, Jf: 0, K: 0x103},      // jeq #259,11
-		{Code: 0x15, Jt: 10, Jf: 11, K: 0x107},     // jeq #263,10,11
+		{Code: 0x15, Jt: 11, Jf: 12, K: 0x103},     // jeq #259,11,12
+		{Code: 0x15, Jt: 10, Jf: 0, K: 0x107},      // jeq #263,10
 		{Code: 0x15, Jt: 9, Jf: 0, K: 0x108},       // jeq #264,9
 		{Code: 0x15, Jt: 8, Jf: 0, K: 0x109},       // jeq #265,8
 		{Code: 0x15, Jt: 7, Jf: 0, K: 0x10a},       // jeq #266,7
@@ -277,69 +338,74 @@ var parts = []part{
 	}},
 	{group: WatchMetadata, code: []unix.SockFilter{
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
-		{Code: 0x15, Jt: 0, Jf: 78, K: 0xc000003e}, // jneq #3221225534,78
+		{Code: 0x15, Jt: 0, Jf: 83, K: 0xc000003e}, // jneq #3221225534,83
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
 		{Code: 0x35, Jt: 12, Jf: 0, K: 0xc6},       // jge #198,12
 		{Code: 0x35, Jt: 5, Jf: 0, K: 0x5e},        // jge #94,5
 		{Code: 0x15, Jt: 22, Jf: 0, K: 0x10},       // jeq #16,22
-		{Code: 0x15, Jt: 72, Jf: 0, K: 0x5a},       // jeq #90,72
-		{Code: 0x15, Jt: 71, Jf: 0, K: 0x5b},       // jeq #91,71
-		{Code: 0x15, Jt: 70, Jf: 0, K: 0x5c},       // jeq #92,70
-		{Code: 0x15, Jt: 69, Jf: 70, K: 0x5d},      // jeq #93,69,70
-		{Code: 0x15, Jt: 68, Jf: 0, K: 0x5e},       // jeq #94,68
-		{Code: 0x15, Jt: 67, Jf: 0, K: 0x84},       // jeq #132,67
-		{Code: 0x15, Jt: 66, Jf: 0, K: 0xbc},       // jeq #188,66
-		{Code: 0x15, Jt: 65, Jf: 0, K: 0xbd},       // jeq #189,65
-		{Code: 0x15, Jt: 64, Jf: 0, K: 0xbe},       // jeq #190,64
-		{Code: 0x15, Jt: 63, Jf: 64, K: 0xc5},      // jeq #197,63,64
+		{Code: 0x15, Jt: 77, Jf: 0, K: 0x5a},       // jeq #90,77
+		{Code: 0x15, Jt: 76, Jf: 0, K: 0x5b},       // jeq #91,76
+		{Code: 0x15, Jt: 75, Jf: 0, K: 0x5c},       // jeq #92,75
+		{Code: 0x15, Jt: 74, Jf: 75, K: 0x5d},      // jeq #93,74,75
+		{Code: 0x15, Jt: 73, Jf: 0, K: 0x5e},       // jeq #94,73
+		{Code: 0x15, Jt: 72, Jf: 0, K: 0x84},       // jeq #132,72
+		{Code: 0x15, Jt: 71, Jf: 0, K: 0xbc},       // jeq #188,71
+		{Code: 0x15, Jt: 70, Jf: 0, K: 0xbd},       // jeq #189,70
+		{Code: 0x15, Jt: 69, Jf: 0, K: 0xbe},       // jeq #190,69
+		{Code: 0x15, Jt: 68, Jf: 69, K: 0xc5},      // jeq #197,68,69
 		{Code: 0x35, Jt: 5, Jf: 0, K: 0x10c},       // jge #268,5
-		{Code: 0x15, Jt: 61, Jf: 0, K: 0xc6},       // jeq #198,61
-		{Code: 0x15, Jt: 60, Jf: 0, K: 0xc7},       // jeq #199,60
-		{Code: 0x15, Jt: 59, Jf: 0, K: 0xeb},       // jeq #235,59
-		{Code: 0x15, Jt: 58, Jf: 0, K: 0x104},      // jeq #260,58
-		{Code: 0x15, Jt: 57, Jf: 58, K: 0x105},     // jeq #261,57,58
-		{Code: 0x15, Jt: 56, Jf: 0, K: 0x10c},      // jeq #268,56
-		{Code: 0x15, Jt: 55, Jf: 0, K: 0x118},      // jeq #280,55
-		{Code: 0x15, Jt: 54, Jf: 0, K: 0x1c4},      // jeq #452,54
-		{Code: 0x15, Jt: 53, Jf: 0, K: 0x1cf},      // jeq #463,53
-		{Code: 0x15, Jt: 52, Jf: 0, K: 0x1d2},      // jeq #466,52
-		{Code: 0x15, Jt: 51, Jf: 52, K: 0x1d5},     // jeq #469,51,52
+		{Code: 0x15, Jt: 66, Jf: 0, K: 0xc6},       // jeq #198,66
+		{Code: 0x15, Jt: 65, Jf: 0, K: 0xc7},       // jeq #199,65
+		{Code: 0x15, Jt: 64, Jf: 0, K: 0xeb},       // jeq #235,64
+		{Code: 0x15, Jt: 63, Jf: 0, K: 0x104},      // jeq #260,63
+		{Code: 0x15, Jt: 62, Jf: 63, K: 0x105},     // jeq #261,62,63
+		{Code: 0x15, Jt: 61, Jf: 0, K: 0x10c},      // jeq #268,61
+		{Code: 0x15, Jt: 60, Jf: 0, K: 0x118},      // jeq #280,60
+		{Code: 0x15, Jt: 59, Jf: 0, K: 0x1c4},      // jeq #452,59
+		{Code: 0x15, Jt: 58, Jf: 0, K: 0x1cf},      // jeq #463,58
+		{Code: 0x15, Jt: 57, Jf: 0, K: 0x1d2},      // jeq #466,57
+		{Code: 0x15, Jt: 56, Jf: 57, K: 0x1d5},     // jeq #469,56,57
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},        // ld [24]
-		{Code: 0x15, Jt: 49, Jf: 0, K: 0x40086602}, // jeq #1074292226,49
-		{Code: 0x15, Jt: 48, Jf: 0, K: 0x40046602}, // jeq #1074030082,48
-		{Code: 0x15, Jt: 47, Jf: 0, K: 0x40087602}, // jeq #1074296322,47
-		{Code: 0x15, Jt: 46, Jf: 0, K: 0x40047602}, // jeq #1074034178,46
-		{Code: 0x15, Jt: 45, Jf: 0, K: 0x40086604}, // jeq #1074292228,45
-		{Code: 0x15, Jt: 44, Jf: 0, K: 0x40046604}, // jeq #1074030084,44
-		{Code: 0x15, Jt: 43, Jf: 0, K: 0x40047211}, // jeq #1074033169,43
-		{Code: 0x15, Jt: 42, Jf: 0, K: 0x4004f50d}, // jeq #1074066701,42
-		{Code: 0x15, Jt: 41, Jf: 0, K: 0x401c5820}, // jeq #1075599392,41
-		{Code: 0x15, Jt: 40, Jf: 0, K: 0x800c6613}, // jeq #2148296211,40
-		{Code: 0x15, Jt: 39, Jf: 0, K: 0x4008941a}, // jeq #1074304026,39
-		{Code: 0x15, Jt: 38, Jf: 0, K: 0x40309410}, // jeq #1076925456,38
-		{Code: 0x15, Jt: 37, Jf: 0, K: 0x6609},     // jeq #26121,37
-		{Code: 0x15, Jt: 36, Jf: 0, K: 0x50009402}, // jeq #1342215170,36
-		{Code: 0x15, Jt: 35, Jf: 0, K: 0x40806685}, // jeq #1082156677,35
-		{Code: 0x15, Jt: 34, Jf: 0, K: 0x5000940e}, // jeq #1342215182,34
-		{Code: 0x15, Jt: 33, Jf: 0, K: 0x50009418}, // jeq #1342215192,33
-		{Code: 0x15, Jt: 32, Jf: 0, K: 0x50009401}, // jeq #1342215169,32
-		{Code: 0x15, Jt: 31, Jf: 0, K: 0x50009417}, // jeq #1342215191,31
-		{Code: 0x15, Jt: 30, Jf: 0, K: 0x5000940f}, // jeq #1342215183,30
-		{Code: 0x15, Jt: 29, Jf: 0, K: 0xc0c89425}, // jeq #3234370597,29
-		{Code: 0x15, Jt: 28, Jf: 0, K: 0xc0c09425}, // jeq #3233846309,28
-		{Code: 0x15, Jt: 27, Jf: 0, K: 0xc010f508}, // jeq #3222336776,27
-		{Code: 0x15, Jt: 26, Jf: 0, K: 0x8008f512}, // jeq #2148070674,26
-		{Code: 0x15, Jt: 25, Jf: 0, K: 0x8008f513}, // jeq #2148070675,25
-		{Code: 0x15, Jt: 24, Jf: 0, K: 0xf519},     // jeq #62745,24
-		{Code: 0x15, Jt: 23, Jf: 0, K: 0x41009432}, // jeq #1090556978,23
-		{Code: 0x15, Jt: 22, Jf: 0, K: 0xc0045877}, // jeq #3221510263,22
-		{Code: 0x15, Jt: 21, Jf: 0, K: 0x8004587d}, // jeq #2147768445,21
-		{Code: 0x15, Jt: 20, Jf: 0, K: 0x40086607}, // jeq #1074292231,20
-		{Code: 0x15, Jt: 19, Jf: 0, K: 0x40286608}, // jeq #1076389384,19
-		{Code: 0x15, Jt: 18, Jf: 0, K: 0x40086610}, // jeq #1074292240,18
-		{Code: 0x15, Jt: 17, Jf: 0, K: 0x4008662c}, // jeq #1074292268,17
-		{Code: 0x15, Jt: 16, Jf: 0, K: 0x4008f510}, // jeq #1074328848,16
-		{Code: 0x15, Jt: 15, Jf: 0, K: 0x4010586e}, // jeq #1074813038,15
+		{Code: 0x15, Jt: 54, Jf: 0, K: 0x40086602}, // jeq #1074292226,54
+		{Code: 0x15, Jt: 53, Jf: 0, K: 0x40046602}, // jeq #1074030082,53
+		{Code: 0x15, Jt: 52, Jf: 0, K: 0x40087602}, // jeq #1074296322,52
+		{Code: 0x15, Jt: 51, Jf: 0, K: 0x40047602}, // jeq #1074034178,51
+		{Code: 0x15, Jt: 50, Jf: 0, K: 0x40086604}, // jeq #1074292228,50
+		{Code: 0x15, Jt: 49, Jf: 0, K: 0x40046604}, // jeq #1074030084,49
+		{Code: 0x15, Jt: 48, Jf: 0, K: 0x40047211}, // jeq #1074033169,48
+		{Code: 0x15, Jt: 47, Jf: 0, K: 0x4004f50d}, // jeq #1074066701,47
+		{Code: 0x15, Jt: 46, Jf: 0, K: 0x401c5820}, // jeq #1075599392,46
+		{Code: 0x15, Jt: 45, Jf: 0, K: 0x800c6613}, // jeq #2148296211,45
+		{Code: 0x15, Jt: 44, Jf: 0, K: 0x4008941a}, // jeq #1074304026,44
+		{Code: 0x15, Jt: 43, Jf: 0, K: 0x40309410}, // jeq #1076925456,43
+		{Code: 0x15, Jt: 42, Jf: 0, K: 0x6609},     // jeq #26121,42
+		{Code: 0x15, Jt: 41, Jf: 0, K: 0x50009402}, // jeq #1342215170,41
+		{Code: 0x15, Jt: 40, Jf: 0, K: 0x40806685}, // jeq #1082156677,40
+		{Code: 0x15, Jt: 39, Jf: 0, K: 0x5000940e}, // jeq #1342215182,39
+		{Code: 0x15, Jt: 38, Jf: 0, K: 0x50009418}, // jeq #1342215192,38
+		{Code: 0x15, Jt: 37, Jf: 0, K: 0x50009401}, // jeq #1342215169,37
+		{Code: 0x15, Jt: 36, Jf: 0, K: 0x50009417}, // jeq #1342215191,36
+		{Code: 0x15, Jt: 35, Jf: 0, K: 0x5000940f}, // jeq #1342215183,35
+		{Code: 0x15, Jt: 34, Jf: 0, K: 0xc0c89425}, // jeq #3234370597,34
+		{Code: 0x15, Jt: 33, Jf: 0, K: 0xc0c09425}, // jeq #3233846309,33
+		{Code: 0x15, Jt: 32, Jf: 0, K: 0xc010f508}, // jeq #3222336776,32
+		{Code: 0x15, Jt: 31, Jf: 0, K: 0x8008f512}, // jeq #2148070674,31
+		{Code: 0x15, Jt: 30, Jf: 0, K: 0x8008f513}, // jeq #2148070675,30
+		{Code: 0x15, Jt: 29, Jf: 0, K: 0xf519},     // jeq #62745,29
+		{Code: 0x15, Jt: 28, Jf: 0, K: 0x41009432}, // jeq #1090556978,28
+		{Code: 0x15, Jt: 27, Jf: 0, K: 0xc0045877}, // jeq #3221510263,27
+		{Code: 0x15, Jt: 26, Jf: 0, K: 0x8004587d}, // jeq #2147768445,26
+		{Code: 0x15, Jt: 25, Jf: 0, K: 0x40086607}, // jeq #1074292231,25
+		{Code: 0x15, Jt: 24, Jf: 0, K: 0x40046607}, // jeq #1074030087,24
+		{Code: 0x15, Jt: 23, Jf: 0, K: 0x40286608}, // jeq #1076389384,23
+		{Code: 0x15, Jt: 22, Jf: 0, K: 0x40246608}, // jeq #1076127240,22
+		{Code: 0x15, Jt: 21, Jf: 0, K: 0x40086610}, // jeq #1074292240,21
+		{Code: 0x15, Jt: 20, Jf: 0, K: 0x4008662c}, // jeq #1074292268,20
+		{Code: 0x15, Jt: 19, Jf: 0, K: 0x40e8662e}, // jeq #1088972334,19
+		{Code: 0x15, Jt: 18, Jf: 0, K: 0x4008f510}, // jeq #1074328848,18
+		{Code: 0x15, Jt: 17, Jf: 0, K: 0x4010586e}, // jeq #1074813038,17
+		{Code: 0x15, Jt: 16, Jf: 0, K: 0x4008586f}, // jeq #1074288751,16
+		{Code: 0x15, Jt: 15, Jf: 0, K: 0x40105870}, // jeq #1074813040,15
 		{Code: 0x15, Jt: 14, Jf: 0, K: 0x4048587b}, // jeq #1078483067,14
 		{Code: 0x15, Jt: 13, Jf: 0, K: 0x5000943f}, // jeq #1342215231,13
 		{Code: 0x15, Jt: 12, Jf: 0, K: 0x40089413}, // jeq #1074304019,12
@@ -362,6 +428,7 @@ var parts = []part{
 var nativeSyscalls = []nativeSyscall{
 	{name: "open", number: 2},
 	{name: "ioctl", number: 16},
+	{name: "connect", number: 42},
 	{name: "bind", number: 49},
 	{name: "truncate", number: 76},
 	{name: "rename", number: 82},
@@ -378,6 +445,9 @@ var nativeSyscalls = []nativeSyscall{
 	{name: "lchown", number: 94},
 	{name: "utime", number: 132},
 	{name: "mknod", number: 133},
+	{name: "setpriority", number: 141},
+	{name: "sched_setparam", number: 142},
+	{name: "sched_setscheduler", number: 144},
 	{name: "pivot_root", number: 155},
 	{name: "mount", number: 165},
 	{name: "umount2", number: 166},
@@ -387,7 +457,9 @@ var nativeSyscalls = []nativeSyscall{
 	{name: "removexattr", number: 197},
 	{name: "lremovexattr", number: 198},
 	{name: "fremovexattr", number: 199},
+	{name: "sched_setaffinity", number: 203},
 	{name: "utimes", number: 235},
+	{name: "ioprio_set", number: 251},
 	{name: "openat", number: 257},
 	{name: "mkdirat", number: 258},
 	{name: "mknodat", number: 259},
@@ -399,8 +471,10 @@ var nativeSyscalls = []nativeSyscall{
 	{name: "symlinkat", number: 266},
 	{name: "fchmodat", number: 268},
 	{name: "utimensat", number: 280},
+	{name: "prlimit64", number: 302},
 	{name: "open_by_handle_at", number: 304},
 	{name: "setns", number: 308},
+	{name: "sched_setattr", number: 314},
 	{name: "renameat2", number: 316},
 	{name: "seccomp", number: 317},
 	{name: "io_uring_setup", number: 425},

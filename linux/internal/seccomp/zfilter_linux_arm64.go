@@ -6,135 +6,140 @@ import "golang.org/x/sys/unix"
 
 var parts = []part{
 	{group: Metadata, code: []unix.SockFilter{
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
-		{Code: 0x15, Jt: 0, Jf: 29, K: 0xc00000b7}, // jneq #3221225655,29
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
-		{Code: 0x25, Jt: 123, Jf: 0, K: 0x1d7},     // jgt #471,123
-		{Code: 0x35, Jt: 13, Jf: 0, K: 0x115},      // jge #277,13
-		{Code: 0x35, Jt: 6, Jf: 0, K: 0x1d},        // jge #29,6
-		{Code: 0x15, Jt: 121, Jf: 0, K: 0x5},       // jeq #5,121
-		{Code: 0x15, Jt: 120, Jf: 0, K: 0x6},       // jeq #6,120
-		{Code: 0x15, Jt: 119, Jf: 0, K: 0x7},       // jeq #7,119
-		{Code: 0x15, Jt: 118, Jf: 0, K: 0xe},       // jeq #14,118
-		{Code: 0x15, Jt: 117, Jf: 0, K: 0xf},       // jeq #15,117
-		{Code: 0x15, Jt: 116, Jf: 117, K: 0x10},    // jeq #16,116,117
-		{Code: 0x15, Jt: 56, Jf: 0, K: 0x1d},       // jeq #29,56
-		{Code: 0x15, Jt: 114, Jf: 0, K: 0x34},      // jeq #52,114
-		{Code: 0x15, Jt: 113, Jf: 0, K: 0x35},      // jeq #53,113
-		{Code: 0x15, Jt: 112, Jf: 0, K: 0x36},      // jeq #54,112
-		{Code: 0x15, Jt: 111, Jf: 0, K: 0x37},      // jeq #55,111
-		{Code: 0x15, Jt: 110, Jf: 111, K: 0x58},    // jeq #88,110,111
-		{Code: 0x35, Jt: 6, Jf: 0, K: 0x1ba},       // jge #442,6
-		{Code: 0x15, Jt: 100, Jf: 0, K: 0x115},     // jeq #277,100
-		{Code: 0x15, Jt: 104, Jf: 0, K: 0x19c},     // jeq #412,104
-		{Code: 0x15, Jt: 105, Jf: 0, K: 0x1a9},     // jeq #425,105
-		{Code: 0x15, Jt: 104, Jf: 0, K: 0x1aa},     // jeq #426,104
-		{Code: 0x15, Jt: 103, Jf: 0, K: 0x1ab},     // jeq #427,103
-		{Code: 0x15, Jt: 99, Jf: 104, K: 0x1b1},    // jeq #433,99,104
-		{Code: 0x15, Jt: 98, Jf: 0, K: 0x1ba},      // jeq #442,98
-		{Code: 0x15, Jt: 101, Jf: 0, K: 0x1c4},     // jeq #452,101
-		{Code: 0x15, Jt: 100, Jf: 0, K: 0x1cf},     // jeq #463,100
-		{Code: 0x15, Jt: 99, Jf: 0, K: 0x1d2},      // jeq #466,99
-		{Code: 0x15, Jt: 94, Jf: 0, K: 0x1d3},      // jeq #467,94
-		{Code: 0x15, Jt: 97, Jf: 98, K: 0x1d5},     // jeq #469,97,98
-		{Code: 0x15, Jt: 0, Jf: 97, K: 0x40000028}, // jneq #1073741864,97
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x8},         // ld [8]
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
-		{Code: 0x15, Jt: 94, Jf: 0, K: 0xf0002},    // jeq #983042,94
-		{Code: 0x15, Jt: 93, Jf: 0, K: 0xf0005},    // jeq #983045,93
-		{Code: 0x25, Jt: 90, Jf: 0, K: 0x1d7},      // jgt #471,90
-		{Code: 0x15, Jt: 87, Jf: 0, K: 0xf},        // jeq #15,87
-		{Code: 0x15, Jt: 86, Jf: 0, K: 0x10},       // jeq #16,86
-		{Code: 0x15, Jt: 29, Jf: 0, K: 0x36},       // jeq #54,29
-		{Code: 0x15, Jt: 84, Jf: 0, K: 0x5e},       // jeq #94,84
-		{Code: 0x15, Jt: 83, Jf: 0, K: 0x5f},       // jeq #95,83
-		{Code: 0x15, Jt: 82, Jf: 0, K: 0xb6},       // jeq #182,82
-		{Code: 0x15, Jt: 81, Jf: 0, K: 0xc6},       // jeq #198,81
-		{Code: 0x15, Jt: 80, Jf: 0, K: 0xcf},       // jeq #207,80
-		{Code: 0x15, Jt: 79, Jf: 0, K: 0xd4},       // jeq #212,79
-		{Code: 0x15, Jt: 78, Jf: 0, K: 0xe2},       // jeq #226,78
-		{Code: 0x15, Jt: 77, Jf: 0, K: 0xe3},       // jeq #227,77
-		{Code: 0x15, Jt: 76, Jf: 0, K: 0xe4},       // jeq #228,76
-		{Code: 0x15, Jt: 75, Jf: 0, K: 0xeb},       // jeq #235,75
-		{Code: 0x15, Jt: 74, Jf: 0, K: 0xec},       // jeq #236,74
-		{Code: 0x15, Jt: 73, Jf: 0, K: 0xed},       // jeq #237,73
-		{Code: 0x15, Jt: 72, Jf: 0, K: 0x10d},      // jeq #269,72
-		{Code: 0x15, Jt: 71, Jf: 0, K: 0x145},      // jeq #325,71
-		{Code: 0x15, Jt: 70, Jf: 0, K: 0x146},      // jeq #326,70
-		{Code: 0x15, Jt: 69, Jf: 0, K: 0x14d},      // jeq #333,69
-		{Code: 0x15, Jt: 68, Jf: 0, K: 0x15c},      // jeq #348,68
-		{Code: 0x15, Jt: 62, Jf: 0, K: 0x17f},      // jeq #383,62
-		{Code: 0x15, Jt: 66, Jf: 0, K: 0x19c},      // jeq #412,66
-		{Code: 0x15, Jt: 67, Jf: 0, K: 0x1a9},      // jeq #425,67
-		{Code: 0x15, Jt: 66, Jf: 0, K: 0x1aa},      // jeq #426,66
-		{Code: 0x15, Jt: 65, Jf: 0, K: 0x1ab},      // jeq #427,65
-		{Code: 0x15, Jt: 61, Jf: 0, K: 0x1b1},      // jeq #433,61
-		{Code: 0x15, Jt: 60, Jf: 0, K: 0x1ba},      // jeq #442,60
-		{Code: 0x15, Jt: 60, Jf: 0, K: 0x1c4},      // jeq #452,60
-		{Code: 0x15, Jt: 59, Jf: 0, K: 0x1cf},      // jeq #463,59
-		{Code: 0x15, Jt: 58, Jf: 0, K: 0x1d2},      // jeq #466,58
-		{Code: 0x15, Jt: 56, Jf: 0, K: 0x1d3},      // jeq #467,56
-		{Code: 0x15, Jt: 56, Jf: 60, K: 0x1d5},     // jeq #469,56,60
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},        // ld [24]
-		{Code: 0x15, Jt: 51, Jf: 0, K: 0x40086602}, // jeq #1074292226,51
-		{Code: 0x15, Jt: 50, Jf: 0, K: 0x40046602}, // jeq #1074030082,50
-		{Code: 0x15, Jt: 49, Jf: 0, K: 0x40087602}, // jeq #1074296322,49
-		{Code: 0x15, Jt: 48, Jf: 0, K: 0x40047602}, // jeq #1074034178,48
-		{Code: 0x15, Jt: 47, Jf: 0, K: 0x40086604}, // jeq #1074292228,47
-		{Code: 0x15, Jt: 46, Jf: 0, K: 0x40046604}, // jeq #1074030084,46
-		{Code: 0x15, Jt: 45, Jf: 0, K: 0x40047211}, // jeq #1074033169,45
-		{Code: 0x15, Jt: 44, Jf: 0, K: 0x4004f50d}, // jeq #1074066701,44
-		{Code: 0x15, Jt: 43, Jf: 0, K: 0x401c5820}, // jeq #1075599392,43
-		{Code: 0x15, Jt: 42, Jf: 0, K: 0x800c6613}, // jeq #2148296211,42
-		{Code: 0x15, Jt: 41, Jf: 0, K: 0x4008941a}, // jeq #1074304026,41
-		{Code: 0x15, Jt: 40, Jf: 0, K: 0x40309410}, // jeq #1076925456,40
-		{Code: 0x15, Jt: 39, Jf: 0, K: 0x6609},     // jeq #26121,39
-		{Code: 0x15, Jt: 38, Jf: 0, K: 0x50009402}, // jeq #1342215170,38
-		{Code: 0x15, Jt: 37, Jf: 0, K: 0x40806685}, // jeq #1082156677,37
-		{Code: 0x15, Jt: 36, Jf: 0, K: 0x5000940e}, // jeq #1342215182,36
-		{Code: 0x15, Jt: 35, Jf: 0, K: 0x50009418}, // jeq #1342215192,35
-		{Code: 0x15, Jt: 34, Jf: 0, K: 0x50009401}, // jeq #1342215169,34
-		{Code: 0x15, Jt: 33, Jf: 0, K: 0x50009417}, // jeq #1342215191,33
-		{Code: 0x15, Jt: 32, Jf: 0, K: 0x5000940f}, // jeq #1342215183,32
-		{Code: 0x15, Jt: 31, Jf: 0, K: 0xc0c89425}, // jeq #3234370597,31
-		{Code: 0x15, Jt: 30, Jf: 0, K: 0xc0c09425}, // jeq #3233846309,30
-		{Code: 0x15, Jt: 29, Jf: 0, K: 0xc010f508}, // jeq #3222336776,29
-		{Code: 0x15, Jt: 28, Jf: 0, K: 0x8008f512}, // jeq #2148070674,28
-		{Code: 0x15, Jt: 27, Jf: 0, K: 0x8008f513}, // jeq #2148070675,27
-		{Code: 0x15, Jt: 26, Jf: 0, K: 0xf519},     // jeq #62745,26
-		{Code: 0x15, Jt: 25, Jf: 0, K: 0x41009432}, // jeq #1090556978,25
-		{Code: 0x15, Jt: 24, Jf: 0, K: 0xc0045877}, // jeq #3221510263,24
-		{Code: 0x15, Jt: 23, Jf: 0, K: 0x8004587d}, // jeq #2147768445,23
-		{Code: 0x15, Jt: 22, Jf: 0, K: 0x40086607}, // jeq #1074292231,22
-		{Code: 0x15, Jt: 21, Jf: 0, K: 0x40286608}, // jeq #1076389384,21
-		{Code: 0x15, Jt: 20, Jf: 0, K: 0x40086610}, // jeq #1074292240,20
-		{Code: 0x15, Jt: 19, Jf: 0, K: 0x4008662c}, // jeq #1074292268,19
-		{Code: 0x15, Jt: 18, Jf: 0, K: 0x4008f510}, // jeq #1074328848,18
-		{Code: 0x15, Jt: 17, Jf: 0, K: 0x4010586e}, // jeq #1074813038,17
-		{Code: 0x15, Jt: 16, Jf: 0, K: 0x4048587b}, // jeq #1078483067,16
-		{Code: 0x15, Jt: 15, Jf: 0, K: 0x5000943f}, // jeq #1342215231,15
-		{Code: 0x15, Jt: 14, Jf: 0, K: 0x40089413}, // jeq #1074304019,14
-		{Code: 0x15, Jt: 13, Jf: 0, K: 0x40309439}, // jeq #1076925497,13
-		{Code: 0x15, Jt: 12, Jf: 0, K: 0x50009403}, // jeq #1342215171,12
-		{Code: 0x15, Jt: 11, Jf: 0, K: 0x5000940a}, // jeq #1342215178,11
-		{Code: 0x15, Jt: 10, Jf: 0, K: 0x5000940b}, // jeq #1342215179,10
-		{Code: 0x15, Jt: 9, Jf: 0, K: 0x5000943a},  // jeq #1342215226,9
-		{Code: 0x15, Jt: 8, Jf: 0, K: 0xca289435},  // jeq #3391657013,8
-		{Code: 0x15, Jt: 7, Jf: 0, K: 0x5000940c},  // jeq #1342215180,7
-		{Code: 0x15, Jt: 6, Jf: 0, K: 0xc4009420},  // jeq #3288372256,6
-		{Code: 0x15, Jt: 5, Jf: 0, K: 0xc0109428},  // jeq #3222311976,5
-		{Code: 0x15, Jt: 4, Jf: 0, K: 0x40189429},  // jeq #1075352617,4
-		{Code: 0x15, Jt: 3, Jf: 0, K: 0x4010942a},  // jeq #1074828330,3
-		{Code: 0x15, Jt: 2, Jf: 9, K: 0x8030942b},  // jeq #2150667307,2,9
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},        // ld [24]
-		{Code: 0x45, Jt: 4, Jf: 7, K: 0x8},         // jset #8,4,7
-		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
-		{Code: 0x15, Jt: 4, Jf: 1, K: 0xc00000b7},  // jeq #3221225655,4,1
-		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50001},     // ret #327681
-		{Code: 0x06, Jt: 0, Jf: 0, K: 0x5000d},     // ret #327693
-		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50010},     // ret #327696
-		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50026},     // ret #327718
-		{Code: 0x06, Jt: 0, Jf: 0, K: 0x7fc00000},  // ret #2143289344
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},          // ld [4]
+		{Code: 0x15, Jt: 0, Jf: 29, K: 0xc00000b7},  // jneq #3221225655,29
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},          // ld [0]
+		{Code: 0x25, Jt: 128, Jf: 0, K: 0x1d7},      // jgt #471,128
+		{Code: 0x35, Jt: 13, Jf: 0, K: 0x115},       // jge #277,13
+		{Code: 0x35, Jt: 6, Jf: 0, K: 0x1d},         // jge #29,6
+		{Code: 0x15, Jt: 126, Jf: 0, K: 0x5},        // jeq #5,126
+		{Code: 0x15, Jt: 125, Jf: 0, K: 0x6},        // jeq #6,125
+		{Code: 0x15, Jt: 124, Jf: 0, K: 0x7},        // jeq #7,124
+		{Code: 0x15, Jt: 123, Jf: 0, K: 0xe},        // jeq #14,123
+		{Code: 0x15, Jt: 122, Jf: 0, K: 0xf},        // jeq #15,122
+		{Code: 0x15, Jt: 121, Jf: 122, K: 0x10},     // jeq #16,121,122
+		{Code: 0x15, Jt: 56, Jf: 0, K: 0x1d},        // jeq #29,56
+		{Code: 0x15, Jt: 119, Jf: 0, K: 0x34},       // jeq #52,119
+		{Code: 0x15, Jt: 118, Jf: 0, K: 0x35},       // jeq #53,118
+		{Code: 0x15, Jt: 117, Jf: 0, K: 0x36},       // jeq #54,117
+		{Code: 0x15, Jt: 116, Jf: 0, K: 0x37},       // jeq #55,116
+		{Code: 0x15, Jt: 115, Jf: 116, K: 0x58},     // jeq #88,115,116
+		{Code: 0x35, Jt: 6, Jf: 0, K: 0x1ba},        // jge #442,6
+		{Code: 0x15, Jt: 105, Jf: 0, K: 0x115},      // jeq #277,105
+		{Code: 0x15, Jt: 109, Jf: 0, K: 0x19c},      // jeq #412,109
+		{Code: 0x15, Jt: 110, Jf: 0, K: 0x1a9},      // jeq #425,110
+		{Code: 0x15, Jt: 109, Jf: 0, K: 0x1aa},      // jeq #426,109
+		{Code: 0x15, Jt: 108, Jf: 0, K: 0x1ab},      // jeq #427,108
+		{Code: 0x15, Jt: 104, Jf: 109, K: 0x1b1},    // jeq #433,104,109
+		{Code: 0x15, Jt: 103, Jf: 0, K: 0x1ba},      // jeq #442,103
+		{Code: 0x15, Jt: 106, Jf: 0, K: 0x1c4},      // jeq #452,106
+		{Code: 0x15, Jt: 105, Jf: 0, K: 0x1cf},      // jeq #463,105
+		{Code: 0x15, Jt: 104, Jf: 0, K: 0x1d2},      // jeq #466,104
+		{Code: 0x15, Jt: 99, Jf: 0, K: 0x1d3},       // jeq #467,99
+		{Code: 0x15, Jt: 102, Jf: 103, K: 0x1d5},    // jeq #469,102,103
+		{Code: 0x15, Jt: 0, Jf: 102, K: 0x40000028}, // jneq #1073741864,102
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x8},          // ld [8]
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},          // ld [0]
+		{Code: 0x15, Jt: 99, Jf: 0, K: 0xf0002},     // jeq #983042,99
+		{Code: 0x15, Jt: 98, Jf: 0, K: 0xf0005},     // jeq #983045,98
+		{Code: 0x25, Jt: 95, Jf: 0, K: 0x1d7},       // jgt #471,95
+		{Code: 0x15, Jt: 92, Jf: 0, K: 0xf},         // jeq #15,92
+		{Code: 0x15, Jt: 91, Jf: 0, K: 0x10},        // jeq #16,91
+		{Code: 0x15, Jt: 29, Jf: 0, K: 0x36},        // jeq #54,29
+		{Code: 0x15, Jt: 89, Jf: 0, K: 0x5e},        // jeq #94,89
+		{Code: 0x15, Jt: 88, Jf: 0, K: 0x5f},        // jeq #95,88
+		{Code: 0x15, Jt: 87, Jf: 0, K: 0xb6},        // jeq #182,87
+		{Code: 0x15, Jt: 86, Jf: 0, K: 0xc6},        // jeq #198,86
+		{Code: 0x15, Jt: 85, Jf: 0, K: 0xcf},        // jeq #207,85
+		{Code: 0x15, Jt: 84, Jf: 0, K: 0xd4},        // jeq #212,84
+		{Code: 0x15, Jt: 83, Jf: 0, K: 0xe2},        // jeq #226,83
+		{Code: 0x15, Jt: 82, Jf: 0, K: 0xe3},        // jeq #227,82
+		{Code: 0x15, Jt: 81, Jf: 0, K: 0xe4},        // jeq #228,81
+		{Code: 0x15, Jt: 80, Jf: 0, K: 0xeb},        // jeq #235,80
+		{Code: 0x15, Jt: 79, Jf: 0, K: 0xec},        // jeq #236,79
+		{Code: 0x15, Jt: 78, Jf: 0, K: 0xed},        // jeq #237,78
+		{Code: 0x15, Jt: 77, Jf: 0, K: 0x10d},       // jeq #269,77
+		{Code: 0x15, Jt: 76, Jf: 0, K: 0x145},       // jeq #325,76
+		{Code: 0x15, Jt: 75, Jf: 0, K: 0x146},       // jeq #326,75
+		{Code: 0x15, Jt: 74, Jf: 0, K: 0x14d},       // jeq #333,74
+		{Code: 0x15, Jt: 73, Jf: 0, K: 0x15c},       // jeq #348,73
+		{Code: 0x15, Jt: 67, Jf: 0, K: 0x17f},       // jeq #383,67
+		{Code: 0x15, Jt: 71, Jf: 0, K: 0x19c},       // jeq #412,71
+		{Code: 0x15, Jt: 72, Jf: 0, K: 0x1a9},       // jeq #425,72
+		{Code: 0x15, Jt: 71, Jf: 0, K: 0x1aa},       // jeq #426,71
+		{Code: 0x15, Jt: 70, Jf: 0, K: 0x1ab},       // jeq #427,70
+		{Code: 0x15, Jt: 66, Jf: 0, K: 0x1b1},       // jeq #433,66
+		{Code: 0x15, Jt: 65, Jf: 0, K: 0x1ba},       // jeq #442,65
+		{Code: 0x15, Jt: 65, Jf: 0, K: 0x1c4},       // jeq #452,65
+		{Code: 0x15, Jt: 64, Jf: 0, K: 0x1cf},       // jeq #463,64
+		{Code: 0x15, Jt: 63, Jf: 0, K: 0x1d2},       // jeq #466,63
+		{Code: 0x15, Jt: 61, Jf: 0, K: 0x1d3},       // jeq #467,61
+		{Code: 0x15, Jt: 61, Jf: 65, K: 0x1d5},      // jeq #469,61,65
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},         // ld [24]
+		{Code: 0x15, Jt: 56, Jf: 0, K: 0x40086602},  // jeq #1074292226,56
+		{Code: 0x15, Jt: 55, Jf: 0, K: 0x40046602},  // jeq #1074030082,55
+		{Code: 0x15, Jt: 54, Jf: 0, K: 0x40087602},  // jeq #1074296322,54
+		{Code: 0x15, Jt: 53, Jf: 0, K: 0x40047602},  // jeq #1074034178,53
+		{Code: 0x15, Jt: 52, Jf: 0, K: 0x40086604},  // jeq #1074292228,52
+		{Code: 0x15, Jt: 51, Jf: 0, K: 0x40046604},  // jeq #1074030084,51
+		{Code: 0x15, Jt: 50, Jf: 0, K: 0x40047211},  // jeq #1074033169,50
+		{Code: 0x15, Jt: 49, Jf: 0, K: 0x4004f50d},  // jeq #1074066701,49
+		{Code: 0x15, Jt: 48, Jf: 0, K: 0x401c5820},  // jeq #1075599392,48
+		{Code: 0x15, Jt: 47, Jf: 0, K: 0x800c6613},  // jeq #2148296211,47
+		{Code: 0x15, Jt: 46, Jf: 0, K: 0x4008941a},  // jeq #1074304026,46
+		{Code: 0x15, Jt: 45, Jf: 0, K: 0x40309410},  // jeq #1076925456,45
+		{Code: 0x15, Jt: 44, Jf: 0, K: 0x6609},      // jeq #26121,44
+		{Code: 0x15, Jt: 43, Jf: 0, K: 0x50009402},  // jeq #1342215170,43
+		{Code: 0x15, Jt: 42, Jf: 0, K: 0x40806685},  // jeq #1082156677,42
+		{Code: 0x15, Jt: 41, Jf: 0, K: 0x5000940e},  // jeq #1342215182,41
+		{Code: 0x15, Jt: 40, Jf: 0, K: 0x50009418},  // jeq #1342215192,40
+		{Code: 0x15, Jt: 39, Jf: 0, K: 0x50009401},  // jeq #1342215169,39
+		{Code: 0x15, Jt: 38, Jf: 0, K: 0x50009417},  // jeq #1342215191,38
+		{Code: 0x15, Jt: 37, Jf: 0, K: 0x5000940f},  // jeq #1342215183,37
+		{Code: 0x15, Jt: 36, Jf: 0, K: 0xc0c89425},  // jeq #3234370597,36
+		{Code: 0x15, Jt: 35, Jf: 0, K: 0xc0c09425},  // jeq #3233846309,35
+		{Code: 0x15, Jt: 34, Jf: 0, K: 0xc010f508},  // jeq #3222336776,34
+		{Code: 0x15, Jt: 33, Jf: 0, K: 0x8008f512},  // jeq #2148070674,33
+		{Code: 0x15, Jt: 32, Jf: 0, K: 0x8008f513},  // jeq #2148070675,32
+		{Code: 0x15, Jt: 31, Jf: 0, K: 0xf519},      // jeq #62745,31
+		{Code: 0x15, Jt: 30, Jf: 0, K: 0x41009432},  // jeq #1090556978,30
+		{Code: 0x15, Jt: 29, Jf: 0, K: 0xc0045877},  // jeq #3221510263,29
+		{Code: 0x15, Jt: 28, Jf: 0, K: 0x8004587d},  // jeq #2147768445,28
+		{Code: 0x15, Jt: 27, Jf: 0, K: 0x40086607},  // jeq #1074292231,27
+		{Code: 0x15, Jt: 26, Jf: 0, K: 0x40046607},  // jeq #1074030087,26
+		{Code: 0x15, Jt: 25, Jf: 0, K: 0x40286608},  // jeq #1076389384,25
+		{Code: 0x15, Jt: 24, Jf: 0, K: 0x40246608},  // jeq #1076127240,24
+		{Code: 0x15, Jt: 23, Jf: 0, K: 0x40086610},  // jeq #1074292240,23
+		{Code: 0x15, Jt: 22, Jf: 0, K: 0x4008662c},  // jeq #1074292268,22
+		{Code: 0x15, Jt: 21, Jf: 0, K: 0x40e8662e},  // jeq #1088972334,21
+		{Code: 0x15, Jt: 20, Jf: 0, K: 0x4008f510},  // jeq #1074328848,20
+		{Code: 0x15, Jt: 19, Jf: 0, K: 0x4010586e},  // jeq #1074813038,19
+		{Code: 0x15, Jt: 18, Jf: 0, K: 0x4008586f},  // jeq #1074288751,18
+		{Code: 0x15, Jt: 17, Jf: 0, K: 0x40105870},  // jeq #1074813040,17
+		{Code: 0x15, Jt: 16, Jf: 0, K: 0x4048587b},  // jeq #1078483067,16
+		{Code: 0x15, Jt: 15, Jf: 0, K: 0x5000943f},  // jeq #1342215231,15
+		{Code: 0x15, Jt: 14, Jf: 0, K: 0x40089413},  // jeq #1074304019,14
+		{Code: 0x15, Jt: 13, Jf: 0, K: 0x40309439},  // jeq #1076925497,13
+		{Code: 0x15, Jt: 12, Jf: 0, K: 0x50009403},  // jeq #1342215171,12
+		{Code: 0x15, Jt: 11, Jf: 0, K: 0x5000940a},  // jeq #1342215178,11
+		{Code: 0x15, Jt: 10, Jf: 0, K: 0x5000940b},  // jeq #1342215179,10
+		{Code: 0x15, Jt: 9, Jf: 0, K: 0x5000943a},   // jeq #1342215226,9
+		{Code: 0x15, Jt: 8, Jf: 0, K: 0xca289435},   // jeq #3391657013,8
+		{Code: 0x15, Jt: 7, Jf: 0, K: 0x5000940c},   // jeq #1342215180,7
+		{Code: 0x15, Jt: 6, Jf: 0, K: 0xc4009420},   // jeq #3288372256,6
+		{Code: 0x15, Jt: 5, Jf: 0, K: 0xc0109428},   // jeq #3222311976,5
+		{Code: 0x15, Jt: 4, Jf: 0, K: 0x40189429},   // jeq #1075352617,4
+		{Code: 0x15, Jt: 3, Jf: 0, K: 0x4010942a},   // jeq #1074828330,3
+		{Code: 0x15, Jt: 2, Jf: 9, K: 0x8030942b},   // jeq #2150667307,2,9
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},         // ld [24]
+		{Code: 0x45, Jt: 4, Jf: 7, K: 0x8},          // jset #8,4,7
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},          // ld [4]
+		{Code: 0x15, Jt: 4, Jf: 1, K: 0xc00000b7},   // jeq #3221225655,4,1
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50001},      // ret #327681
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x5000d},      // ret #327693
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50010},      // ret #327696
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50026},      // ret #327718
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x7fc00000},   // ret #2143289344
 	}},
 	{group: Truncate, code: []unix.SockFilter{
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
@@ -175,42 +180,47 @@ var parts = []part{
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
 		{Code: 0x15, Jt: 0, Jf: 12, K: 0xc00000b7}, // jneq #3221225655,12
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
-		{Code: 0x25, Jt: 56, Jf: 0, K: 0x1d7},      // jgt #471,56
+		{Code: 0x25, Jt: 61, Jf: 0, K: 0x1d7},      // jgt #471,61
 		{Code: 0x35, Jt: 4, Jf: 0, K: 0x1ae},       // jge #430,4
 		{Code: 0x15, Jt: 23, Jf: 0, K: 0x1d},       // jeq #29,23
-		{Code: 0x15, Jt: 51, Jf: 0, K: 0x109},      // jeq #265,51
-		{Code: 0x15, Jt: 50, Jf: 0, K: 0x10c},      // jeq #268,50
-		{Code: 0x15, Jt: 45, Jf: 53, K: 0x1ac},     // jeq #428,45,53
-		{Code: 0x15, Jt: 48, Jf: 0, K: 0x1ae},      // jeq #430,48
-		{Code: 0x15, Jt: 47, Jf: 0, K: 0x1b0},      // jeq #432,47
-		{Code: 0x15, Jt: 46, Jf: 0, K: 0x1b1},      // jeq #433,46
-		{Code: 0x15, Jt: 45, Jf: 0, K: 0x1ba},      // jeq #442,45
-		{Code: 0x15, Jt: 44, Jf: 48, K: 0x1d3},     // jeq #467,44,48
-		{Code: 0x15, Jt: 0, Jf: 47, K: 0x40000028}, // jneq #1073741864,47
+		{Code: 0x15, Jt: 56, Jf: 0, K: 0x109},      // jeq #265,56
+		{Code: 0x15, Jt: 55, Jf: 0, K: 0x10c},      // jeq #268,55
+		{Code: 0x15, Jt: 50, Jf: 58, K: 0x1ac},     // jeq #428,50,58
+		{Code: 0x15, Jt: 53, Jf: 0, K: 0x1ae},      // jeq #430,53
+		{Code: 0x15, Jt: 52, Jf: 0, K: 0x1b0},      // jeq #432,52
+		{Code: 0x15, Jt: 51, Jf: 0, K: 0x1b1},      // jeq #433,51
+		{Code: 0x15, Jt: 50, Jf: 0, K: 0x1ba},      // jeq #442,50
+		{Code: 0x15, Jt: 49, Jf: 53, K: 0x1d3},     // jeq #467,49,53
+		{Code: 0x15, Jt: 0, Jf: 52, K: 0x40000028}, // jneq #1073741864,52
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x8},         // ld [8]
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
-		{Code: 0x15, Jt: 44, Jf: 0, K: 0xf0002},    // jeq #983042,44
-		{Code: 0x15, Jt: 43, Jf: 0, K: 0xf0005},    // jeq #983045,43
-		{Code: 0x25, Jt: 40, Jf: 0, K: 0x1d7},      // jgt #471,40
+		{Code: 0x15, Jt: 49, Jf: 0, K: 0xf0002},    // jeq #983042,49
+		{Code: 0x15, Jt: 48, Jf: 0, K: 0xf0005},    // jeq #983045,48
+		{Code: 0x25, Jt: 45, Jf: 0, K: 0x1d7},      // jgt #471,45
 		{Code: 0x15, Jt: 8, Jf: 0, K: 0x36},        // jeq #54,8
-		{Code: 0x15, Jt: 36, Jf: 0, K: 0x173},      // jeq #371,36
-		{Code: 0x15, Jt: 35, Jf: 0, K: 0x177},      // jeq #375,35
-		{Code: 0x15, Jt: 30, Jf: 0, K: 0x1ac},      // jeq #428,30
-		{Code: 0x15, Jt: 33, Jf: 0, K: 0x1ae},      // jeq #430,33
-		{Code: 0x15, Jt: 32, Jf: 0, K: 0x1b0},      // jeq #432,32
-		{Code: 0x15, Jt: 31, Jf: 0, K: 0x1b1},      // jeq #433,31
-		{Code: 0x15, Jt: 30, Jf: 0, K: 0x1ba},      // jeq #442,30
-		{Code: 0x15, Jt: 29, Jf: 33, K: 0x1d3},     // jeq #467,29,33
+		{Code: 0x15, Jt: 41, Jf: 0, K: 0x173},      // jeq #371,41
+		{Code: 0x15, Jt: 40, Jf: 0, K: 0x177},      // jeq #375,40
+		{Code: 0x15, Jt: 35, Jf: 0, K: 0x1ac},      // jeq #428,35
+		{Code: 0x15, Jt: 38, Jf: 0, K: 0x1ae},      // jeq #430,38
+		{Code: 0x15, Jt: 37, Jf: 0, K: 0x1b0},      // jeq #432,37
+		{Code: 0x15, Jt: 36, Jf: 0, K: 0x1b1},      // jeq #433,36
+		{Code: 0x15, Jt: 35, Jf: 0, K: 0x1ba},      // jeq #442,35
+		{Code: 0x15, Jt: 34, Jf: 38, K: 0x1d3},     // jeq #467,34,38
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},        // ld [24]
-		{Code: 0x15, Jt: 27, Jf: 0, K: 0x41009432}, // jeq #1090556978,27
-		{Code: 0x15, Jt: 26, Jf: 0, K: 0xc0045877}, // jeq #3221510263,26
-		{Code: 0x15, Jt: 25, Jf: 0, K: 0x8004587d}, // jeq #2147768445,25
-		{Code: 0x15, Jt: 24, Jf: 0, K: 0x40086607}, // jeq #1074292231,24
-		{Code: 0x15, Jt: 23, Jf: 0, K: 0x40286608}, // jeq #1076389384,23
-		{Code: 0x15, Jt: 22, Jf: 0, K: 0x40086610}, // jeq #1074292240,22
-		{Code: 0x15, Jt: 21, Jf: 0, K: 0x4008662c}, // jeq #1074292268,21
-		{Code: 0x15, Jt: 20, Jf: 0, K: 0x4008f510}, // jeq #1074328848,20
-		{Code: 0x15, Jt: 19, Jf: 0, K: 0x4010586e}, // jeq #1074813038,19
+		{Code: 0x15, Jt: 32, Jf: 0, K: 0x41009432}, // jeq #1090556978,32
+		{Code: 0x15, Jt: 31, Jf: 0, K: 0xc0045877}, // jeq #3221510263,31
+		{Code: 0x15, Jt: 30, Jf: 0, K: 0x8004587d}, // jeq #2147768445,30
+		{Code: 0x15, Jt: 29, Jf: 0, K: 0x40086607}, // jeq #1074292231,29
+		{Code: 0x15, Jt: 28, Jf: 0, K: 0x40046607}, // jeq #1074030087,28
+		{Code: 0x15, Jt: 27, Jf: 0, K: 0x40286608}, // jeq #1076389384,27
+		{Code: 0x15, Jt: 26, Jf: 0, K: 0x40246608}, // jeq #1076127240,26
+		{Code: 0x15, Jt: 25, Jf: 0, K: 0x40086610}, // jeq #1074292240,25
+		{Code: 0x15, Jt: 24, Jf: 0, K: 0x4008662c}, // jeq #1074292268,24
+		{Code: 0x15, Jt: 23, Jf: 0, K: 0x40e8662e}, // jeq #1088972334,23
+		{Code: 0x15, Jt: 22, Jf: 0, K: 0x4008f510}, // jeq #1074328848,22
+		{Code: 0x15, Jt: 21, Jf: 0, K: 0x4010586e}, // jeq #1074813038,21
+		{Code: 0x15, Jt: 20, Jf: 0, K: 0x4008586f}, // jeq #1074288751,20
+		{Code: 0x15, Jt: 19, Jf: 0, K: 0x40105870}, // jeq #1074813040,19
 		{Code: 0x15, Jt: 18, Jf: 0, K: 0x4048587b}, // jeq #1078483067,18
 		{Code: 0x15, Jt: 17, Jf: 0, K: 0x5000943f}, // jeq #1342215231,17
 		{Code: 0x15, Jt: 16, Jf: 0, K: 0x40089413}, // jeq #1074304019,16
@@ -235,23 +245,74 @@ var parts = []part{
 		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50026},     // ret #327718
 		{Code: 0x06, Jt: 0, Jf: 0, K: 0x7fc00000},  // ret #2143289344
 	}},
+	{group: ProcessSets, code: []unix.SockFilter{
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
+		{Code: 0x15, Jt: 0, Jf: 3, K: 0xc00000b7},  // jneq #3221225655,3
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
+		{Code: 0x15, Jt: 6, Jf: 0, K: 0x1e},        // jeq #30,6
+		{Code: 0x15, Jt: 8, Jf: 16, K: 0x8c},       // jeq #140,8,16
+		{Code: 0x15, Jt: 0, Jf: 15, K: 0x40000028}, // jneq #1073741864,15
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x8},         // ld [8]
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
+		{Code: 0x15, Jt: 4, Jf: 0, K: 0x61},        // jeq #97,4
+		{Code: 0x15, Jt: 0, Jf: 11, K: 0x13a},      // jneq #314,11
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},        // ld [16]
+		{Code: 0x15, Jt: 6, Jf: 0, K: 0x2},         // jeq #2,6
+		{Code: 0x15, Jt: 5, Jf: 8, K: 0x3},         // jeq #3,5,8
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},        // ld [16]
+		{Code: 0x15, Jt: 3, Jf: 0, K: 0x1},         // jeq #1,3
+		{Code: 0x15, Jt: 2, Jf: 5, K: 0x2},         // jeq #2,2,5
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
+		{Code: 0x15, Jt: 2, Jf: 1, K: 0xc00000b7},  // jeq #3221225655,2,1
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x50001},     // ret #327681
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x5000d},     // ret #327693
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x7fc00000},  // ret #2143289344
+	}},
+	{group: Processes, code: []unix.SockFilter{
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},          // ld [4]
+		{Code: 0x15, Jt: 0, Jf: 23, K: 0xc00000b7},  // jneq #3221225655,23
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},          // ld [0]
+		{Code: 0x15, Jt: 6, Jf: 0, K: 0x1e},         // jeq #30,6
+		{Code: 0x15, Jt: 13, Jf: 0, K: 0x76},        // jeq #118,13
+		{Code: 0x15, Jt: 14, Jf: 0, K: 0x77},        // jeq #119,14
+		{Code: 0x15, Jt: 7, Jf: 0, K: 0x7a},         // jeq #122,7
+		{Code: 0x15, Jt: 14, Jf: 0, K: 0x8c},        // jeq #140,14
+		{Code: 0x15, Jt: 3, Jf: 0, K: 0x105},        // jeq #261,3
+		{Code: 0x15, Jt: 6, Jf: 15, K: 0x112},       // jeq #274,6,15
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},         // ld [24]
+		{Code: 0x45, Jt: 12, Jf: 13, K: 0xffffffff}, // jset #4294967295,12,13
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},         // ld [16]
+		{Code: 0x45, Jt: 10, Jf: 11, K: 0xffffffff}, // jset #4294967295,10,11
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},         // ld [16]
+		{Code: 0x45, Jt: 8, Jf: 9, K: 0xffffffff},   // jset #4294967295,8,9
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},         // ld [16]
+		{Code: 0x45, Jt: 6, Jf: 7, K: 0xffffffff},   // jset #4294967295,6,7
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},         // ld [16]
+		{Code: 0x45, Jt: 4, Jf: 5, K: 0xffffffff},   // jset #4294967295,4,5
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x10},         // ld [16]
+		{Code: 0x45, Jt: 2, Jf: 3, K: 0xffffffff},   // jset #4294967295,2,3
+		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},         // ld [24]
+		{Code: 0x45, Jt: 0, Jf: 1, K: 0xffffffff},   // jset #4294967295,0,1
+		{Code: 0x06, Jt: 0, Jf: 0, K: 0x7fc00000},   // ret #2143289344
+	}},
 	{group: Watch, code: []unix.SockFilter{
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
-		{Code: 0x15, Jt: 0, Jf: 20, K: 0xc00000b7}, // jneq #3221225655,20
+		{Code: 0x15, Jt: 0, Jf: 21, K: 0xc00000b7}, // jneq #3221225655,21
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
-		{Code: 0x35, Jt: 7, Jf: 0, K: 0x28},        // jge #40,7
-		{Code: 0x15, Jt: 16, Jf: 0, K: 0x21},       // jeq #33,16
-		{Code: 0x15, Jt: 15, Jf: 0, K: 0x22},       // jeq #34,15
-		{Code: 0x15, Jt: 14, Jf: 0, K: 0x23},       // jeq #35,14
-		{Code: 0x15, Jt: 13, Jf: 0, K: 0x24},       // jeq #36,13
-		{Code: 0x15, Jt: 12, Jf: 0, K: 0x25},       // jeq #37,12
-		{Code: 0x15, Jt: 11, Jf: 0, K: 0x26},       // jeq #38,11
-		{Code: 0x15, Jt: 10, Jf: 11, K: 0x27},      // jeq #39,10,11
-		{Code: 0x15, Jt: 9, Jf: 0, K: 0x28},        // jeq #40,9
-		{Code: 0x15, Jt: 8, Jf: 0, K: 0x29},        // jeq #41,8
-		{Code: 0x15, Jt: 7, Jf: 0, K: 0x2d},        // jeq #45,7
-		{Code: 0x15, Jt: 4, Jf: 0, K: 0x38},        // jeq #56,4
-		{Code: 0x15, Jt: 5, Jf: 0, K: 0xc8},        // jeq #200,5
+		{Code: 0x35, Jt: 8, Jf: 0, K: 0x29},        // jge #41,8
+		{Code: 0x15, Jt: 17, Jf: 0, K: 0x21},       // jeq #33,17
+		{Code: 0x15, Jt: 16, Jf: 0, K: 0x22},       // jeq #34,16
+		{Code: 0x15, Jt: 15, Jf: 0, K: 0x23},       // jeq #35,15
+		{Code: 0x15, Jt: 14, Jf: 0, K: 0x24},       // jeq #36,14
+		{Code: 0x15, Jt: 13, Jf: 0, K: 0x25},       // jeq #37,13
+		{Code: 0x15, Jt: 12, Jf: 0, K: 0x26},       // jeq #38,12
+		{Code: 0x15, Jt: 11, Jf: 0, K: 0x27},       // jeq #39,11
+		{Code: 0x15, Jt: 10, Jf: 11, K: 0x28},      // jeq #40,10,11
+		{Code: 0x15, Jt: 9, Jf: 0, K: 0x29},        // jeq #41,9
+		{Code: 0x15, Jt: 8, Jf: 0, K: 0x2d},        // jeq #45,8
+		{Code: 0x15, Jt: 5, Jf: 0, K: 0x38},        // jeq #56,5
+		{Code: 0x15, Jt: 6, Jf: 0, K: 0xc8},        // jeq #200,6
+		{Code: 0x15, Jt: 5, Jf: 0, K: 0xcb},        // jeq #203,5
 		{Code: 0x15, Jt: 4, Jf: 0, K: 0x114},       // jeq #276,4
 		{Code: 0x15, Jt: 3, Jf: 0, K: 0x1ad},       // jeq #429,3
 		{Code: 0x15, Jt: 2, Jf: 3, K: 0x1b5},       // jeq #437,2,3
@@ -261,61 +322,66 @@ var parts = []part{
 	}},
 	{group: WatchMetadata, code: []unix.SockFilter{
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x4},         // ld [4]
-		{Code: 0x15, Jt: 0, Jf: 70, K: 0xc00000b7}, // jneq #3221225655,70
+		{Code: 0x15, Jt: 0, Jf: 75, K: 0xc00000b7}, // jneq #3221225655,75
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x0},         // ld [0]
 		{Code: 0x35, Jt: 8, Jf: 0, K: 0x35},        // jge #53,8
-		{Code: 0x15, Jt: 66, Jf: 0, K: 0x5},        // jeq #5,66
-		{Code: 0x15, Jt: 65, Jf: 0, K: 0x6},        // jeq #6,65
-		{Code: 0x15, Jt: 64, Jf: 0, K: 0x7},        // jeq #7,64
-		{Code: 0x15, Jt: 63, Jf: 0, K: 0xe},        // jeq #14,63
-		{Code: 0x15, Jt: 62, Jf: 0, K: 0xf},        // jeq #15,62
-		{Code: 0x15, Jt: 61, Jf: 0, K: 0x10},       // jeq #16,61
+		{Code: 0x15, Jt: 71, Jf: 0, K: 0x5},        // jeq #5,71
+		{Code: 0x15, Jt: 70, Jf: 0, K: 0x6},        // jeq #6,70
+		{Code: 0x15, Jt: 69, Jf: 0, K: 0x7},        // jeq #7,69
+		{Code: 0x15, Jt: 68, Jf: 0, K: 0xe},        // jeq #14,68
+		{Code: 0x15, Jt: 67, Jf: 0, K: 0xf},        // jeq #15,67
+		{Code: 0x15, Jt: 66, Jf: 0, K: 0x10},       // jeq #16,66
 		{Code: 0x15, Jt: 9, Jf: 0, K: 0x1d},        // jeq #29,9
-		{Code: 0x15, Jt: 59, Jf: 60, K: 0x34},      // jeq #52,59,60
-		{Code: 0x15, Jt: 58, Jf: 0, K: 0x35},       // jeq #53,58
-		{Code: 0x15, Jt: 57, Jf: 0, K: 0x36},       // jeq #54,57
-		{Code: 0x15, Jt: 56, Jf: 0, K: 0x37},       // jeq #55,56
-		{Code: 0x15, Jt: 55, Jf: 0, K: 0x58},       // jeq #88,55
-		{Code: 0x15, Jt: 54, Jf: 0, K: 0x1c4},      // jeq #452,54
-		{Code: 0x15, Jt: 53, Jf: 0, K: 0x1cf},      // jeq #463,53
-		{Code: 0x15, Jt: 52, Jf: 0, K: 0x1d2},      // jeq #466,52
-		{Code: 0x15, Jt: 51, Jf: 52, K: 0x1d5},     // jeq #469,51,52
+		{Code: 0x15, Jt: 64, Jf: 65, K: 0x34},      // jeq #52,64,65
+		{Code: 0x15, Jt: 63, Jf: 0, K: 0x35},       // jeq #53,63
+		{Code: 0x15, Jt: 62, Jf: 0, K: 0x36},       // jeq #54,62
+		{Code: 0x15, Jt: 61, Jf: 0, K: 0x37},       // jeq #55,61
+		{Code: 0x15, Jt: 60, Jf: 0, K: 0x58},       // jeq #88,60
+		{Code: 0x15, Jt: 59, Jf: 0, K: 0x1c4},      // jeq #452,59
+		{Code: 0x15, Jt: 58, Jf: 0, K: 0x1cf},      // jeq #463,58
+		{Code: 0x15, Jt: 57, Jf: 0, K: 0x1d2},      // jeq #466,57
+		{Code: 0x15, Jt: 56, Jf: 57, K: 0x1d5},     // jeq #469,56,57
 		{Code: 0x20, Jt: 0, Jf: 0, K: 0x18},        // ld [24]
-		{Code: 0x15, Jt: 49, Jf: 0, K: 0x40086602}, // jeq #1074292226,49
-		{Code: 0x15, Jt: 48, Jf: 0, K: 0x40046602}, // jeq #1074030082,48
-		{Code: 0x15, Jt: 47, Jf: 0, K: 0x40087602}, // jeq #1074296322,47
-		{Code: 0x15, Jt: 46, Jf: 0, K: 0x40047602}, // jeq #1074034178,46
-		{Code: 0x15, Jt: 45, Jf: 0, K: 0x40086604}, // jeq #1074292228,45
-		{Code: 0x15, Jt: 44, Jf: 0, K: 0x40046604}, // jeq #1074030084,44
-		{Code: 0x15, Jt: 43, Jf: 0, K: 0x40047211}, // jeq #1074033169,43
-		{Code: 0x15, Jt: 42, Jf: 0, K: 0x4004f50d}, // jeq #1074066701,42
-		{Code: 0x15, Jt: 41, Jf: 0, K: 0x401c5820}, // jeq #1075599392,41
-		{Code: 0x15, Jt: 40, Jf: 0, K: 0x800c6613}, // jeq #2148296211,40
-		{Code: 0x15, Jt: 39, Jf: 0, K: 0x4008941a}, // jeq #1074304026,39
-		{Code: 0x15, Jt: 38, Jf: 0, K: 0x40309410}, // jeq #1076925456,38
-		{Code: 0x15, Jt: 37, Jf: 0, K: 0x6609},     // jeq #26121,37
-		{Code: 0x15, Jt: 36, Jf: 0, K: 0x50009402}, // jeq #1342215170,36
-		{Code: 0x15, Jt: 35, Jf: 0, K: 0x40806685}, // jeq #1082156677,35
-		{Code: 0x15, Jt: 34, Jf: 0, K: 0x5000940e}, // jeq #1342215182,34
-		{Code: 0x15, Jt: 33, Jf: 0, K: 0x50009418}, // jeq #1342215192,33
-		{Code: 0x15, Jt: 32, Jf: 0, K: 0x50009401}, // jeq #1342215169,32
-		{Code: 0x15, Jt: 31, Jf: 0, K: 0x50009417}, // jeq #1342215191,31
-		{Code: 0x15, Jt: 30, Jf: 0, K: 0x5000940f}, // jeq #1342215183,30
-		{Code: 0x15, Jt: 29, Jf: 0, K: 0xc0c89425}, // jeq #3234370597,29
-		{Code: 0x15, Jt: 28, Jf: 0, K: 0xc0c09425}, // jeq #3233846309,28
-		{Code: 0x15, Jt: 27, Jf: 0, K: 0xc010f508}, // jeq #3222336776,27
-		{Code: 0x15, Jt: 26, Jf: 0, K: 0x8008f512}, // jeq #2148070674,26
-		{Code: 0x15, Jt: 25, Jf: 0, K: 0x8008f513}, // jeq #2148070675,25
-		{Code: 0x15, Jt: 24, Jf: 0, K: 0xf519},     // jeq #62745,24
-		{Code: 0x15, Jt: 23, Jf: 0, K: 0x41009432}, // jeq #1090556978,23
-		{Code: 0x15, Jt: 22, Jf: 0, K: 0xc0045877}, // jeq #3221510263,22
-		{Code: 0x15, Jt: 21, Jf: 0, K: 0x8004587d}, // jeq #2147768445,21
-		{Code: 0x15, Jt: 20, Jf: 0, K: 0x40086607}, // jeq #1074292231,20
-		{Code: 0x15, Jt: 19, Jf: 0, K: 0x40286608}, // jeq #1076389384,19
-		{Code: 0x15, Jt: 18, Jf: 0, K: 0x40086610}, // jeq #1074292240,18
-		{Code: 0x15, Jt: 17, Jf: 0, K: 0x4008662c}, // jeq #1074292268,17
-		{Code: 0x15, Jt: 16, Jf: 0, K: 0x4008f510}, // jeq #1074328848,16
-		{Code: 0x15, Jt: 15, Jf: 0, K: 0x4010586e}, // jeq #1074813038,15
+		{Code: 0x15, Jt: 54, Jf: 0, K: 0x40086602}, // jeq #1074292226,54
+		{Code: 0x15, Jt: 53, Jf: 0, K: 0x40046602}, // jeq #1074030082,53
+		{Code: 0x15, Jt: 52, Jf: 0, K: 0x40087602}, // jeq #1074296322,52
+		{Code: 0x15, Jt: 51, Jf: 0, K: 0x40047602}, // jeq #1074034178,51
+		{Code: 0x15, Jt: 50, Jf: 0, K: 0x40086604}, // jeq #1074292228,50
+		{Code: 0x15, Jt: 49, Jf: 0, K: 0x40046604}, // jeq #1074030084,49
+		{Code: 0x15, Jt: 48, Jf: 0, K: 0x40047211}, // jeq #1074033169,48
+		{Code: 0x15, Jt: 47, Jf: 0, K: 0x4004f50d}, // jeq #1074066701,47
+		{Code: 0x15, Jt: 46, Jf: 0, K: 0x401c5820}, // jeq #1075599392,46
+		{Code: 0x15, Jt: 45, Jf: 0, K: 0x800c6613}, // jeq #2148296211,45
+		{Code: 0x15, Jt: 44, Jf: 0, K: 0x4008941a}, // jeq #1074304026,44
+		{Code: 0x15, Jt: 43, Jf: 0, K: 0x40309410}, // jeq #1076925456,43
+		{Code: 0x15, Jt: 42, Jf: 0, K: 0x6609},     // jeq #26121,42
+		{Code: 0x15, Jt: 41, Jf: 0, K: 0x50009402}, // jeq #1342215170,41
+		{Code: 0x15, Jt: 40, Jf: 0, K: 0x40806685}, // jeq #1082156677,40
+		{Code: 0x15, Jt: 39, Jf: 0, K: 0x5000940e}, // jeq #1342215182,39
+		{Code: 0x15, Jt: 38, Jf: 0, K: 0x50009418}, // jeq #1342215192,38
+		{Code: 0x15, Jt: 37, Jf: 0, K: 0x50009401}, // jeq #1342215169,37
+		{Code: 0x15, Jt: 36, Jf: 0, K: 0x50009417}, // jeq #1342215191,36
+		{Code: 0x15, Jt: 35, Jf: 0, K: 0x5000940f}, // jeq #1342215183,35
+		{Code: 0x15, Jt: 34, Jf: 0, K: 0xc0c89425}, // jeq #3234370597,34
+		{Code: 0x15, Jt: 33, Jf: 0, K: 0xc0c09425}, // jeq #3233846309,33
+		{Code: 0x15, Jt: 32, Jf: 0, K: 0xc010f508}, // jeq #3222336776,32
+		{Code: 0x15, Jt: 31, Jf: 0, K: 0x8008f512}, // jeq #2148070674,31
+		{Code: 0x15, Jt: 30, Jf: 0, K: 0x8008f513}, // jeq #2148070675,30
+		{Code: 0x15, Jt: 29, Jf: 0, K: 0xf519},     // jeq #62745,29
+		{Code: 0x15, Jt: 28, Jf: 0, K: 0x41009432}, // jeq #1090556978,28
+		{Code: 0x15, Jt: 27, Jf: 0, K: 0xc0045877}, // jeq #3221510263,27
+		{Code: 0x15, Jt: 26, Jf: 0, K: 0x8004587d}, // jeq #2147768445,26
+		{Code: 0x15, Jt: 25, Jf: 0, K: 0x40086607}, // jeq #1074292231,25
+		{Code: 0x15, Jt: 24, Jf: 0, K: 0x40046607}, // jeq #1074030087,24
+		{Code: 0x15, Jt: 23, Jf: 0, K: 0x40286608}, // jeq #1076389384,23
+		{Code: 0x15, Jt: 22, Jf: 0, K: 0x40246608}, // jeq #1076127240,22
+		{Code: 0x15, Jt: 21, Jf: 0, K: 0x40086610}, // jeq #1074292240,21
+		{Code: 0x15, Jt: 20, Jf: 0, K: 0x4008662c}, // jeq #1074292268,20
+		{Code: 0x15, Jt: 19, Jf: 0, K: 0x40e8662e}, // jeq #1088972334,19
+		{Code: 0x15, Jt: 18, Jf: 0, K: 0x4008f510}, // jeq #1074328848,18
+		{Code: 0x15, Jt: 17, Jf: 0, K: 0x4010586e}, // jeq #1074813038,17
+		{Code: 0x15, Jt: 16, Jf: 0, K: 0x4008586f}, // jeq #1074288751,16
+		{Code: 0x15, Jt: 15, Jf: 0, K: 0x40105870}, // jeq #1074813040,15
 		{Code: 0x15, Jt: 14, Jf: 0, K: 0x4048587b}, // jeq #1078483067,14
 		{Code: 0x15, Jt: 13, Jf: 0, K: 0x5000943f}, // jeq #1342215231,13
 		{Code: 0x15, Jt: 12, Jf: 0, K: 0x40089413}, // jeq #1074304019,12
@@ -343,6 +409,7 @@ var nativeSyscalls = []nativeSyscall{
 	{name: "lremovexattr", number: 15},
 	{name: "fremovexattr", number: 16},
 	{name: "ioctl", number: 29},
+	{name: "ioprio_set", number: 30},
 	{name: "mknodat", number: 33},
 	{name: "mkdirat", number: 34},
 	{name: "unlinkat", number: 35},
@@ -359,9 +426,16 @@ var nativeSyscalls = []nativeSyscall{
 	{name: "fchown", number: 55},
 	{name: "openat", number: 56},
 	{name: "utimensat", number: 88},
+	{name: "sched_setparam", number: 118},
+	{name: "sched_setscheduler", number: 119},
+	{name: "sched_setaffinity", number: 122},
+	{name: "setpriority", number: 140},
 	{name: "bind", number: 200},
+	{name: "connect", number: 203},
+	{name: "prlimit64", number: 261},
 	{name: "open_by_handle_at", number: 265},
 	{name: "setns", number: 268},
+	{name: "sched_setattr", number: 274},
 	{name: "renameat2", number: 276},
 	{name: "seccomp", number: 277},
 	{name: "utimensat_time64", number: 412},

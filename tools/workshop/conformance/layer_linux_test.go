@@ -44,11 +44,11 @@ func layeredLaunchers(t *testing.T) []launcher {
 	watch := func(p core.Policy, cmd *exec.Cmd, report func(core.Refusal)) error {
 		return linux.Start(p, cmd, linux.Options{OnRefusal: report, Helper: helperProgram()})
 	}
-	// An inherited outside file keeps the guard on beneath the layer.
+	// An outside file that is inherited for reading and writing keeps the guard on beneath the layer.
 	withGuard := func(p core.Policy, cmd *exec.Cmd, report func(core.Refusal)) error {
 		path := filepath.Join(filepath.Dir(p.Root()), "inherited")
 		writeFile(path)
-		inherited := must(os.Open(path))
+		inherited := must(os.OpenFile(path, os.O_RDWR, 0))
 		defer inherited.Close()
 		cmd.ExtraFiles = append(cmd.ExtraFiles, inherited)
 		return helper(p, cmd, report)
@@ -109,8 +109,8 @@ func TestLayerInheritedDescriptors(t *testing.T) {
 		{name: "an outside directory", open: func(w *world) (*os.File, error) { return os.Open(w.outside) }, spell: "/f"},
 		{name: "the root", open: func(w *world) (*os.File, error) { return os.Open(w.root) }, spell: "/../outside/f"},
 		{name: "a directory's path", open: func(w *world) (*os.File, error) { return os.OpenFile(w.outside, unix.O_PATH, 0) }, spell: "/f"},
-		{name: "a file", open: func(w *world) (*os.File, error) { return os.Open(w.outside + "/f") }, needsGuard: true},
-		{name: "a log", open: func(w *world) (*os.File, error) { return os.OpenFile(w.outside+"/f", os.O_WRONLY, 0) }, needsGuard: true},
+		{name: "a file", open: func(w *world) (*os.File, error) { return os.Open(w.outside + "/f") }},
+		{name: "a lock", open: func(w *world) (*os.File, error) { return os.OpenFile(w.outside+"/f", os.O_WRONLY, 0) }, needsGuard: true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			each(t, withControl(ls), func(t *testing.T, w *world) {
@@ -137,6 +137,25 @@ func TestLayerInheritedDescriptors(t *testing.T) {
 			})
 		})
 	}
+}
+
+// Redirected output needs no guard, and its file's mode still cannot change.
+func TestLayerRedirectedOutput(t *testing.T) {
+	ls := slices.DeleteFunc(layeredLaunchers(t), func(l launcher) bool { return l.guarded || l.watches })
+	each(t, withControl(ls), func(t *testing.T, w *world) {
+		log := must(os.OpenFile(w.outside+"/f", os.O_WRONLY|os.O_TRUNC, 0))
+		defer log.Close()
+		before := must(log.Stat()).Mode()
+		// The guard would refuse the first call, which here changes only a pipe.
+		cmd := w.shell(`chmod 604 /proc/self/fd/1 && echo unguarded; chmod 604 "$O/f" 2>/dev/null; echo done >&2`)
+		cmd.Stdout, cmd.Stderr = log, log
+		check(w.start(w.policy(), cmd, w.record))
+		check(cmd.Wait())
+		text, changed := string(must(os.ReadFile(log.Name()))), must(log.Stat()).Mode() != before
+		if !strings.HasPrefix(text, "unguarded\ndone\n") || changed == w.layered {
+			t.Errorf("the mode changed: %v; the file holds %q", changed, text)
+		}
+	})
 }
 
 func init() {

@@ -69,6 +69,7 @@ func TestKilledGuardOpensNothing(t *testing.T) {
 		var errno unix.Errno
 		if w.guarded {
 			errno = unix.ENOSYS
+			_, out, _ = strings.Cut(out, "\n") // the front's last words
 		}
 		wantChmods(t, out, chmodResult{w.root + "/f", errno}, chmodResult{w.outside + "/f", errno})
 	})

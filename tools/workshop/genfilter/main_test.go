@@ -51,7 +51,9 @@ var (
 	metadataFamily = regexp.MustCompile(`chmod|chown|utime|(set|remove)xattr|^file_setattr$`)
 	mountFamily    = regexp.MustCompile(`^(mount_setattr|fspick|open_tree_attr)$`)
 	detourFamily   = regexp.MustCompile(`^(fsopen|fsmount|open_by_handle_at|setns)$`)
-	watchedFamily  = regexp.MustCompile(`^(creat|openat2|truncate|bind|rmdir|(mkdir|mknod|(sym|un)?link|rename)(at2?)?|mount|umount2|move_mount|pivot_root)$`)
+	watchedFamily  = regexp.MustCompile(`^(creat|openat2|truncate|bind|connect|rmdir|(mkdir|mknod|(sym|un)?link|rename)(at2?)?|mount|umount2|move_mount|pivot_root)$`)
+	adjustFamily   = regexp.MustCompile(`^(prlimit64|sched_set.*)$`)
+	setKinds       = map[string][]uint32{"setpriority": {1, 2}, "ioprio_set": {2, 3}}
 	openFlagsArg   = map[string]int{"open": 1, "openat": 2, "open_by_handle_at": 2}
 )
 
@@ -102,6 +104,10 @@ func expected(rules table, groups []string, p probe) uint32 {
 		return guarded
 	case has("Mounts") && avoidsMounts:
 		return fail(unix.EPERM)
+	case has("ProcessSets") && slices.Contains(setKinds[p.name], uint32(p.args[0])):
+		return fail(unix.EPERM)
+	case has("Processes") && p.native && (setKinds[p.name] != nil && uint32(p.args[1]) != 0 || adjustFamily.MatchString(p.name) && uint32(p.args[0]) != 0):
+		return unix.SECCOMP_RET_USER_NOTIF
 	case has("Watch") && native && (writes || watchedFamily.MatchString(p.name)):
 		return unix.SECCOMP_RET_USER_NOTIF
 	case has("WatchMetadata") && native && changesMetadata:
@@ -128,6 +134,7 @@ func TestEverySyscallNumberInAnInterpreter(t *testing.T) {
 	selections := [][]string{
 		{"Metadata"}, {"Metadata", "Truncate"}, {"Metadata", "Watch"}, {"Metadata", "Truncate", "Watch"}, {"Watch"},
 		{"Mounts"}, {"Metadata", "Truncate", "Mounts", "Watch"}, {"Mounts", "Watch", "WatchMetadata"},
+		{"ProcessSets", "Processes"}, {"Metadata", "Processes", "Watch"},
 	}
 	for _, m := range machines {
 		for _, groups := range selections {

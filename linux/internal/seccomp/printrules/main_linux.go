@@ -24,6 +24,8 @@ func main() {
 		newGroup("Metadata", seccomp.Metadata),
 		newGroup("Truncate", seccomp.Truncate),
 		newGroup("Mounts", seccomp.Mounts),
+		newGroup("ProcessSets", seccomp.ProcessSets),
+		newGroup("Processes", seccomp.Processes),
 		newGroup("Watch", seccomp.Watch),
 		newGroup("WatchMetadata", seccomp.WatchMetadata),
 	}
@@ -36,7 +38,7 @@ func main() {
 func newGroup(name string, traps seccomp.Traps) group {
 	g := group{
 		Name:              name,
-		Guarded:           traps&seccomp.Watched == 0,
+		Guarded:           traps&(seccomp.Watched|seccomp.Processes) == 0,
 		RefusesUnreviewed: traps&(seccomp.Metadata|seccomp.Mounts) != 0,
 	}
 	for _, rule := range seccomp.Rules() {
