@@ -236,6 +236,20 @@ func TestWhyNamesAClosedSocketAndItsFix(t *testing.T) {
 	}
 }
 
+func TestExplainNamesARefusedSocketAndItsFix(t *testing.T) {
+	d := newDesktop(t, "ssh-agent")
+	d.needClosedSockets()
+	d.serve(`ssh-agent -D -a "$O/unnamed"`)
+	const client = `SSH_AUTH_SOCK=$O/unnamed ssh-add -D`
+	for _, profile := range []string{"run", "dev"} {
+		out, ok := d.sh(throughCLI(profile, "--explain"), client)
+		if ok || !strings.Contains(out, "connect  "+d.out+"/unnamed") || !strings.Contains(out, "to allow: --socket "+d.out+"/unnamed") {
+			t.Errorf("%s:\n%s", profile, out)
+		}
+		d.must(throughCLI(profile, "--socket", d.out+"/unnamed"), client)
+	}
+}
+
 func TestEveryDoorGivesScratchSpaceAndTheProvidersState(t *testing.T) {
 	d := newDesktop(t)
 	t.Setenv("HOME", d.home)
