@@ -54,9 +54,8 @@ type Verdict struct {
 	Notices   []string
 	Offer     *Offer
 
-	// NeedsOwners, if set, says why the provider has to see files' true owners. In a
-	// user namespace, root's files seem to belong to nobody.
-	NeedsOwners string
+	// Once holds those of the notices, and the offer's question, that a user is to hear only once.
+	Once []string
 }
 
 // An Insertion is an argument to add.

@@ -36,6 +36,7 @@ func checkClaudeConfig(c Call) Verdict {
 	}
 	const problem = "claude cannot save " + claudeUsualConfig + " here, so it would forget its login and the folders that you trust"
 	v := Verdict{Notices: []string{problem + "; to mend that for good, set CLAUDE_CONFIG_DIR, or run: " + step}}
+	v.Once = []string{v.Notices[0]}
 
 	// A symlink is the user's own arrangement, and a headless run may be a script's.
 	canMove := isNew || err == nil && info.Mode().IsRegular()
@@ -44,6 +45,7 @@ func checkClaudeConfig(c Call) Verdict {
 			Question: problem + ". " + question + " Contained commands can then change it, as they can claude's other settings.",
 			Apply:    func() ([]string, error) { return c.Args, moveClaudeConfig(usual, inner) },
 		}
+		v.Once = append(v.Once, v.Offer.Question)
 	}
 	return v
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 )
 
@@ -38,7 +39,6 @@ func (b Binding) Inspect(c Call) Verdict {
 	var v Verdict
 	if !c.line.surelyHas("--help", "-h") {
 		v = b.judge(c)
-		v.NeedsOwners = b.needsOwners(c)
 	}
 	if b.switches != nil {
 		v.Variables = append(v.Variables, b.switches(c)...)
@@ -72,30 +72,55 @@ func (b Binding) judge(c Call) Verdict {
 
 // inspectOther is for a command that is not the provider, but may start it. Only a
 // variable reaches that far. A home in which the provider was never used gets none.
-func (b Binding) inspectOther(c Call) (v Verdict) {
-	if b.switches == nil && b.adminFiles == nil || c.Provider != b.Name && !b.hasState(c.Env) {
-		return v
+func (b Binding) inspectOther(c Call) Verdict {
+	if b.switches == nil || c.Provider != b.Name && !b.hasState(c.Env) {
+		return Verdict{}
 	}
-	if b.switches != nil {
-		v.Variables = b.switches(c)
-	}
-	isShell := len(c.Args) > 0 && slices.Contains(shells, filepath.Base(c.Args[0]))
-	if isShell && b.inShell != nil {
+	v := Verdict{Variables: b.switches(c)}
+	if c.isShell() && b.inShell != nil {
 		v.Notices = b.inShell(c)
-	}
-	if isShell || c.Provider == b.Name {
-		v.NeedsOwners = b.needsOwners(c)
 	}
 	return v
 }
 
-func (b Binding) needsOwners(c Call) string {
-	for _, path := range pathsIn(c.Env, b.adminFiles) {
-		if c.OS == "linux" && !fspath.IsMissing(path) {
-			return fmt.Sprintf("%s obeys %q only if it can see that root owns it", b.Name, path)
+// NeedsOwners says why the call's provider has to see files' true owners, or returns
+// "". In a user namespace, root's files seem to belong to nobody.
+func NeedsOwners(c Call) string {
+	for _, b := range Bindings {
+		if b.adminFiles == nil || c.OS != "linux" {
+			continue
+		}
+		if _, found := b.find(c); !found && c.Provider != b.Name && (!c.isShell() || findProgram(c.Env, b.Name) == "") {
+			continue
+		}
+		for _, path := range pathsIn(c.Env, b.adminFiles) {
+			if !fspath.IsMissing(path) {
+				return fmt.Sprintf("%s obeys %q only if it can see that root owns it", b.Name, path)
+			}
 		}
 	}
 	return ""
+}
+
+// BindingsInShell returns the bindings of the installed providers, if args start a
+// shell for a person, who may then type any of their names.
+func BindingsInShell(e environ.Env, args []string) (bindings []Binding) {
+	runsScript := func(arg string) bool {
+		return !slices.Contains([]string{"-i", "-l", "-il", "-li", "--login", "--interactive"}, arg)
+	}
+	if !(Call{Args: args}).isShell() || slices.ContainsFunc(args[1:], runsScript) {
+		return nil
+	}
+	for _, b := range Bindings {
+		if findProgram(e, b.Name) != "" {
+			bindings = append(bindings, b)
+		}
+	}
+	return bindings
+}
+
+func (c Call) isShell() bool {
+	return len(c.Args) > 0 && slices.Contains(shells, filepath.Base(c.Args[0]))
 }
 
 var shells = []string{"bash", "csh", "dash", "fish", "ksh", "nu", "sh", "tcsh", "zsh"}

@@ -39,7 +39,6 @@ func inspectAll(c Call) (all Verdict) {
 	for _, b := range Bindings {
 		v := b.Inspect(c)
 		all.Refusal += v.Refusal
-		all.NeedsOwners += v.NeedsOwners
 		all.Insert = append(all.Insert, v.Insert...)
 		all.Variables = append(all.Variables, v.Variables...)
 		all.Notices = append(all.Notices, v.Notices...)
@@ -218,7 +217,7 @@ func TestAnEditorIsSaidToActOutside(t *testing.T) {
 
 func TestAnAdministratorsSettingsNeedTheirTrueOwner(t *testing.T) {
 	const moved, want = "GEMINI_CLI_SYSTEM_SETTINGS_PATH=$O/settings.json ", `gemini obeys "$O/settings.json" only if`
-	checkCases(t, func(_ Call, v Verdict) string { return v.NeedsOwners }, []bindingCase{
+	checkCases(t, func(c Call, _ Verdict) string { return NeedsOwners(c) }, []bindingCase{
 		{line: moved + "gemini", file: "$O/settings.json", want: want},
 		{line: moved + "provider=gemini make", file: "$O/settings.json", want: want},
 		{line: moved + "make", file: "$O/settings.json"},

@@ -18,8 +18,8 @@ var fences = []Fence{
 	{Name: "pnpm-workspace.yaml", Text: "packages: ['tmp/**']\n"},
 	{Name: "deno.json", Text: "{}\n"},
 	{Name: "deno.jsonc", Text: "{}\n"},
-	{Name: "Cargo.toml", Text: cargoWorkspace + "exclude = ['tmp']\n"},
-	{Name: "pyproject.toml"}, // uv, poetry and pdm
+	{Name: "Cargo.toml", Text: "[package]\nname = 'scratch'\nversion = '0.0.0'\n[lib]\npath = 'lib.rs'\n"},
+	{Name: "pyproject.toml", Text: "[tool.uv]\nmanaged = false\n"}, // uv, poetry and pdm
 	{Name: "pixi.toml"},
 	{Name: "go.mod", Text: "module scratch\n"},
 	{Name: "go.work"},
@@ -38,8 +38,8 @@ func Fences(root string) (needed []Fence) {
 		if fspath.IsMissing(manifest) {
 			continue
 		}
-		// cargo looks on past a workspace that excludes a crate. If the next one is
-		// the checkout's, it refuses to build, so the fence has to take the crate in.
+		// cargo looks on past a package, and refuses to build a crate that the next
+		// workspace does not list. So the fence has to be a workspace that takes it in.
 		if fence.Name == "Cargo.toml" && bytes.Contains(fspath.Peek(manifest), []byte("[workspace")) {
 			fence.Text = cargoWorkspace
 		}

@@ -12,14 +12,14 @@ import (
 )
 
 var gitPreset = Preset{
-	Name: "git", Measured: "git 2.39", Programs: []string{"git"}, InDev: true, GrantedWhole: true,
+	Name: "git", Measured: "git 2.39", Programs: []string{"git"}, InDev: true, IsRepository: true, GrantedWhole: true,
 	Find: gitNeeds(commitNeeds), Aftermath: gitLeftovers,
 	Summary: "What a commit needs. In a linked worktree: the repository's `worktrees/NAME`, `objects`, `refs`, `reftable` and `logs`. " +
 		"In a submodule: `modules/NAME`",
 }
 
 var gitAllPreset = Preset{
-	Name: "git-all", Measured: "git 2.39", Programs: []string{"git"}, InDev: true,
+	Name: "git-all", Measured: "git 2.39", Programs: []string{"git"}, InDev: true, IsRepository: true,
 	Find: gitNeeds(wholeGitDirectory), Protects: gitProtections,
 	Summary: "What all of git needs. In a linked worktree or a submodule: the whole git directory",
 }

@@ -45,7 +45,8 @@ type Preset struct {
 
 	GrantedWhole bool // has no effect
 
-	PrivateTemp bool // it asks for a private /tmp
+	IsRepository bool // what it grants is the checkout's own history, and no store
+	PrivateTemp  bool // it asks for a private /tmp
 
 	// Protects, if set, says what to keep read-only in the grants where the machine
 	// can, and gives the variables with which the tool still works then.
@@ -68,9 +69,11 @@ func (p Preset) Installed(e environ.Env) bool {
 }
 
 // HasSymptom reports whether the last name of path is one of p's Symptoms.
-func (p Preset) HasSymptom(path string) bool {
-	return slices.ContainsFunc(p.Symptoms, func(pattern string) bool {
-		matches, _ := filepath.Match(pattern, filepath.Base(path))
+func (p Preset) HasSymptom(path string) bool { return matchesAny(p.Symptoms, filepath.Base(path)) }
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matches, _ := filepath.Match(pattern, name)
 		return matches
 	})
 }
@@ -114,6 +117,19 @@ func (p Preset) Needs(site Site) (needs []Need, err error) {
 
 func (p Preset) fullReason(reason, measured string) string {
 	return p.Name + ": " + reason + " (" + evidence(measured) + ")"
+}
+
+// StorePaths returns where the stores of dev's presets are for a command, resolved.
+func StorePaths(e environ.Env) (paths []string) {
+	follower := fspath.Follower{}
+	for _, preset := range Presets {
+		for _, store := range preset.Stores {
+			if path := store.At.In(e); preset.InDev && path != "" {
+				paths = append(paths, follower.Follow(path).Path)
+			}
+		}
+	}
+	return paths
 }
 
 // PresetFor returns the preset of a name, or [ErrUnknownPreset].

@@ -2,14 +2,16 @@ package catalog
 
 // ownCaches holds contain's own caches, which last between runs; see [StandIns].
 const (
-	ownCaches  = userCache + "/contain"
-	toolCaches = ownCaches + "/tools"
-	ownPythons = ownCaches + "/uv-python"
+	ownCaches    = userCache + "/contain"
+	toolCaches   = ownCaches + "/tools"
+	ownMiseState = ownCaches + "/mise-state"
+	ownPythons   = ownCaches + "/uv-python"
 )
 
 const (
 	// xdgOrUserCache is for tools that follow XDG_CACHE_HOME on macOS too, if it is set.
 	xdgOrUserCache = "${XDG_CACHE_HOME:-" + userCache + "}"
+	miseState      = "${MISE_STATE_DIR:-" + xdgState + "/mise}"
 	sccacheDir     = "${SCCACHE_DIR:-${sccache.dir:-${macos.sccache:-" + xdgCache + "/sccache}}}"
 )
 
@@ -18,6 +20,7 @@ const (
 // A tool needs a row only if its cache is dear to fill again, or if it ignores XDG_CACHE_HOME.
 var cachePreset = Preset{Name: "cache", Measured: "ccache 4.7, pixi 0.69, sccache 0.4, zig 0.15", InDev: true, Stores: []Store{
 	{At: toolCaches, IfMissing: CreateDir, Reason: "contain's own, for every other tool"},
+	{At: ownMiseState, IfMissing: CreateDir, OnlyFor: "mise", Reason: "contain's own, for what mise trusts in runs"},
 
 	{At: goBuildCache, IfMissing: CreateDir, OnlyFor: "go", Reason: "Go's build cache"},
 	{At: "${GOLANGCI_LINT_CACHE:-" + userCache + "/golangci-lint}", IfMissing: CreateDir, OnlyFor: "golangci-lint", Reason: "golangci-lint's results"},

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,7 +27,9 @@ type StandIn struct {
 // StandIns are used in a run that may write them, and may not write the originals.
 var StandIns = []StandIn{
 	{Variable: "XDG_CACHE_HOME", For: "Tools whose caches have no grant", Original: xdgCache, At: toolCaches, Links: knownCaches},
-	{Variable: "UV_PYTHON_INSTALL_DIR", For: "The Pythons that uv downloads", Original: uvPythons, At: ownPythons, Links: installedPythons},
+	{Variable: "UV_PYTHON_INSTALL_DIR", For: "The Pythons that uv downloads", Original: uvPythons, At: ownPythons, Links: entriesIn(uvPythons, "[^.]*")},
+	// What a run has mise trust would otherwise be run outside, as soon as the user enters the directory.
+	{Variable: "MISE_STATE_DIR", For: "What mise trusts", Original: miseState, At: ownMiseState, Links: entriesIn(miseState, "trusted-configs", "ignored-configs")},
 }
 
 // readInCache is what tools only read or connect to in the cache directory.
@@ -65,18 +66,22 @@ func knownCaches(e environ.Env, granted []string) map[string]string {
 	return links
 }
 
-// installedPythons links each entry of each Python, because uv passes over a Python that is a symlink.
-func installedPythons(e environ.Env, _ []string) map[string]string {
-	links, dir := map[string]string{}, uvPythons.In(e)
-	pythons, _ := os.ReadDir(dir)
-	for _, python := range pythons {
-		if !python.IsDir() || strings.HasPrefix(python.Name(), ".") {
-			continue
+// entriesIn links each entry of the matching directories of original. Tools can then
+// add to those directories, and uv would pass over a Python that is itself a symlink.
+func entriesIn(original Place, patterns ...string) func(environ.Env, []string) map[string]string {
+	return func(e environ.Env, _ []string) map[string]string {
+		links, top := map[string]string{}, original.In(e)
+		dirs, _ := os.ReadDir(top)
+		for _, dir := range dirs {
+			if !dir.IsDir() || !matchesAny(patterns, dir.Name()) {
+				continue
+			}
+			entries, _ := os.ReadDir(filepath.Join(top, dir.Name()))
+			for _, entry := range entries {
+				name := filepath.Join(dir.Name(), entry.Name())
+				links[name] = filepath.Join(top, name)
+			}
 		}
-		names, _ := fs.Glob(os.DirFS(filepath.Join(dir, python.Name())), "*") // the pattern is valid
-		for _, name := range names {
-			links[filepath.Join(python.Name(), name)] = filepath.Join(dir, python.Name(), name)
-		}
+		return links
 	}
-	return links
 }

@@ -40,7 +40,7 @@ func uvCopies(t Temp) string {
 // bunCopies is set only where nothing else stops the links. Programs that were
 // compiled with some versions of bun take this variable for their own arguments.
 func bunCopies(t Temp) string {
-	if runtime.GOOS != "linux" || t.HasNamespaces || findProgram(t.Env, "bun") == "" {
+	if runtime.GOOS != "linux" || !t.canWrite(bunStore) || findProgram(t.Env, "bun") == "" || t.HasNamespaces() {
 		return ""
 	}
 	return copyFrom(strings.TrimSpace(t.Env.Get("BUN_OPTIONS")+" --backend=copyfile"), bunStore)(t)

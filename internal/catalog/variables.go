@@ -13,7 +13,7 @@ type Temp struct {
 	Dir      string
 	Writable func(path string) bool
 
-	HasNamespaces    bool // in which no hard link can join two grants
+	HasNamespaces    func() bool // in which no hard link can join two grants
 	AcceptsHardLinks bool
 }
 

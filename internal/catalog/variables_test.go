@@ -61,7 +61,7 @@ func TestTempVariables(t *testing.T) {
 				w.Write(c.file, "")
 			}
 			inHome := func(path string) bool { return fspath.Within(w.Home, path) }
-			got := rows[c.name].Value(Temp{Env: w.Env(c.vars...), Dir: "/a b", Writable: inHome})
+			got := rows[c.name].Value(Temp{Env: w.Env(c.vars...), Dir: "/a b", Writable: inHome, HasNamespaces: func() bool { return false }})
 			if got != w.Spell(c.want) {
 				t.Errorf("with %v: got %q, want %q", c.vars, w.Abridge(got), c.want)
 			}

@@ -45,14 +45,14 @@ type detacher struct {
 func Detach(ctx context.Context, places Places, progress func(string)) (Result, error) {
 	d := &detacher{ctx: ctx, places: places}
 	defer report(progress, d.status)()
-	found := scan(ctx, places)
+	found := scan(places)
 	if len(found.shared)+len(found.staged) == 0 {
-		return Result{}, ctx.Err()
+		return Result{}, nil
 	}
 	for round := 1; ; round++ {
 		var err error
 		if found, err = d.round(found); err != nil || d.busy == nil || round == maxRounds {
-			return d.result, cmp.Or(ctx.Err(), err, d.busy)
+			return d.result, cmp.Or(err, d.busy)
 		}
 		time.Sleep(pause)
 	}
@@ -73,7 +73,7 @@ func (d *detacher) round(earlier survey) (found survey, err error) {
 	if err := all.lock(d.ctx, earlier); err != nil {
 		return survey{}, err
 	}
-	found = scan(d.ctx, d.places) // the launch that had the lock may have done the work
+	found = scan(d.places) // the launch that had the lock may have done the work
 	jobs := d.assign(found.shared, all)
 	d.copied.Store(0)
 	d.total.Store(int64(len(jobs)))
@@ -127,7 +127,7 @@ func (d *detacher) each(jobs []*job, step func(*job) error) (passed []*job, err 
 		case errors.Is(err, errBusy):
 			d.busy = cmp.Or(d.busy, failure(j.names[0].path(), err))
 		case errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT):
-			return nil, fmt.Errorf("cannot detach the hard links in %s: the copies need %s: %w; make room",
+			return nil, fmt.Errorf("cannot detach the hard links in %s: the copies need %s: %w (make room)",
 				term.Quote(j.stage.parent.path), size(j.stage.needs), err)
 		default:
 			return nil, failure(j.names[0].path(), err)
@@ -141,7 +141,7 @@ func failure(path string, err error) error {
 	if errors.Is(err, errBusy) {
 		advice = "stop that program"
 	}
-	return fmt.Errorf("cannot detach %s from its hard links outside: %w; %s", term.Quote(path), err, advice)
+	return fmt.Errorf("cannot detach %s from its hard links outside: %w (%s)", term.Quote(path), err, advice)
 }
 
 func (d *detacher) copy(j *job) error {

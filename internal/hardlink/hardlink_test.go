@@ -128,7 +128,7 @@ func TestNamesInsideStayLinkedToEachOther(t *testing.T) {
 		Dirs:   []string{w.Root, w.Root + "/d", w.Home + "/granted", w.Home + "/missing"},
 		Except: []string{w.Root + "/store", w.Root + "/protected"},
 	}
-	if found := w.Abridge(strings.Join(Find(t.Context(), places), " ")); found != "$R/a $R/x $R/y" {
+	if found := w.Abridge(strings.Join(Find(places, nil), " ")); found != "$R/a $R/x $R/y" {
 		t.Errorf("found %s", found)
 	}
 	_, err := Detach(t.Context(), places, nil)
@@ -257,7 +257,7 @@ func TestAWaitIsReportedAndCanBeCancelled(t *testing.T) {
 	w := newWorld(t)
 	w.link("$O/f", "$R/f")
 	other := newStages()
-	w.Must(other.lock(t.Context(), scan(t.Context(), Places{Dirs: []string{w.Root}})))
+	w.Must(other.lock(t.Context(), scan(Places{Dirs: []string{w.Root}})))
 	defer other.close()
 	defer func(usual time.Duration) { firstReport = usual }(firstReport)
 	firstReport = time.Millisecond
@@ -276,7 +276,7 @@ func TestAFileThatChangesMeanwhileKeepsItsChange(t *testing.T) {
 	w.link("$O/replaced", "$R/replaced")
 	w.link("$O/deleted", "$R/deleted")
 	d := &detacher{ctx: t.Context()}
-	found, all := scan(t.Context(), Places{Dirs: []string{w.Root}}), newStages()
+	found, all := scan(Places{Dirs: []string{w.Root}}), newStages()
 	w.Must(all.lock(t.Context(), found))
 	defer all.close()
 	jobs, err := d.each(d.assign(found.shared, all), d.copy)

@@ -8,4 +8,4 @@ import "context"
 func Detach(context.Context, Places, func(string)) (Result, error) { return Result{}, nil }
 
 // Find finds nothing, for the same reason.
-func Find(context.Context, Places) []string { return nil }
+func Find(Places, func(string)) []string { return nil }

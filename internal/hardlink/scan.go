@@ -3,7 +3,6 @@
 package hardlink
 
 import (
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -51,8 +50,9 @@ type survey struct {
 }
 
 // Find returns a path of each file that [Detach] would replace. It changes nothing.
-func Find(ctx context.Context, places Places) (paths []string) {
-	for _, f := range scan(ctx, places).shared {
+func Find(places Places, progress func(string)) (paths []string) {
+	defer report(progress, new(detacher).status)()
+	for _, f := range scan(places).shared {
 		paths = append(paths, f.names[0].path())
 	}
 	return paths
@@ -60,7 +60,6 @@ func Find(ctx context.Context, places Places) (paths []string) {
 
 // A scanner reads several directories at once.
 type scanner struct {
-	ctx     context.Context
 	except  map[string]bool
 	slots   chan struct{} // limits the workers
 	workers sync.WaitGroup
@@ -71,9 +70,9 @@ type scanner struct {
 	staged  []*directory
 }
 
-func scan(ctx context.Context, places Places) (found survey) {
+func scan(places Places) (found survey) {
 	s := &scanner{
-		ctx: ctx, except: map[string]bool{}, slots: make(chan struct{}, 2*runtime.GOMAXPROCS(0)),
+		except: map[string]bool{}, slots: make(chan struct{}, 2*runtime.GOMAXPROCS(0)),
 		visited: map[inode]bool{}, linked: map[inode]*file{},
 	}
 	for _, path := range places.Except {
@@ -107,7 +106,7 @@ func compareNames(a, b name) int {
 
 // enter reads dir, which is base in the directory at, unless it was reached by another way.
 func (s *scanner) enter(at int, base string, dir *directory) {
-	if s.except[dir.path] || s.ctx.Err() != nil {
+	if s.except[dir.path] {
 		return
 	}
 	s.mu.Lock()

@@ -70,7 +70,7 @@ func (s *stages) lock(ctx context.Context, found survey) error {
 		if err == nil {
 			s.locked[path] = stage
 		} else if needed[path] != nil {
-			return fmt.Errorf("cannot detach the hard links in %s: cannot make %s there: %w; make sure that you can",
+			return fmt.Errorf("cannot detach the hard links in %s: cannot make %s there: %w (make the directory writable)",
 				term.Quote(path), stageName, err)
 		}
 	}
@@ -156,7 +156,7 @@ func (s *stages) flush() error {
 			continue
 		}
 		if err := syncFileSystem(stage.fd); err != nil {
-			return fmt.Errorf("cannot detach the hard links in %s: cannot write the copies: %w; check the disk", term.Quote(path), err)
+			return fmt.Errorf("cannot detach the hard links in %s: cannot write the copies: %w (check the disk)", term.Quote(path), err)
 		}
 	}
 	return nil

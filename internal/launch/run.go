@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os/exec"
 	"runtime"
+	"slices"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/advice"
@@ -30,9 +31,9 @@ type run struct {
 	policy     core.Policy // the plan's, with what the run has created
 	checkpoint *checkpoint.Run
 	scratch    *scratch.Space
-	private    *scratch.PrivateTemp // nil if the run has none, or keeps it in memory
-	bus        *busproxy.Proxy      // nil if the run has none
-	watch      func(core.Refusal)   // nil if nobody wants to know
+	private    *scratch.Space     // nil if the run has none, or keeps it in memory
+	bus        *busproxy.Proxy    // nil if the run has none
+	watch      func(core.Refusal) // nil if nobody wants to know
 	refusals   advice.Tally
 	ended      func() error // delivers the refusals that watch has not had yet
 }
@@ -53,7 +54,11 @@ func prepare(ctx context.Context, cmd *exec.Cmd, p plan.Plan, h *hold) (*run, er
 	if err := r.admit(); err != nil {
 		return nil, err
 	}
-	r.notify(r.plan.Notices...)
+	for _, notice := range r.plan.Notices {
+		if r.plan.OnNotice != nil && plan.IsNews(r.plan, notice, ownerOf(cmd)) {
+			r.notify(notice)
+		}
+	}
 	if !r.contained() {
 		return r, nil
 	}
@@ -67,7 +72,10 @@ func prepare(ctx context.Context, cmd *exec.Cmd, p plan.Plan, h *hold) (*run, er
 // setUp carries out the plan.
 func (r *run) setUp(ctx context.Context) error {
 	plan.Remember(r.plan, ownerOf(r.cmd))
-	// This may be slow and be interrupted, so it comes before there is anything to clean up.
+	// These may be slow and be interrupted, so they come before there is anything to clean up.
+	if err := r.detachHardLinks(ctx); err != nil {
+		return err
+	}
 	if err := r.saveCheckpoint(ctx, r.plan.Env); err != nil {
 		return err
 	}
@@ -81,7 +89,7 @@ func (r *run) setUp(ctx context.Context) error {
 	for _, name := range r.plan.Presets {
 		presets = append(presets, string(name))
 	}
-	e := r.scratch.Redirect(r.plan.Env, r.policy, presets...)
+	e := r.scratch.Redirect(scratch.Run{Env: r.plan.Env, Policy: r.policy, Presets: presets, HasNamespaces: r.hasNamespaces})
 	for _, addition := range r.plan.Additions {
 		if addition.Variable != "" {
 			e.SetAll(addition.Variable)
@@ -97,9 +105,15 @@ func (r *run) setUp(ctx context.Context) error {
 			return err
 		}
 	}
+	r.cmd.Path = r.scratch.Shimmed(r.cmd.Path)
 	r.cmd.Env, r.cmd.Args = e.Vars, r.plan.Args
 	r.watchRefusals()
 	return nil
+}
+
+func (r *run) hasNamespaces() bool {
+	support, _ := plan.Backend().Probe(r.policy) // the launch reports an error
+	return slices.Contains(support.Enforced, core.FeatureNamespaces)
 }
 
 func (r *run) contained() bool { return r.plan.Contained() }
@@ -111,7 +125,7 @@ func (r *run) admit() (err error) {
 		return err
 	}
 	offer := r.plan.Offer
-	if offer == nil || r.plan.Ask == nil {
+	if offer == nil || r.plan.Ask == nil || !plan.IsNews(r.plan, offer.Question, ownerOf(r.cmd)) {
 		return nil
 	}
 	var agreed bool
@@ -173,10 +187,10 @@ func (r *run) storePrivateTemp(e environ.Env, owner *fspath.Owner) (err error) {
 	if !restrictions.PrivateTemp.On() || !restrictions.Namespaces.On() {
 		return nil
 	}
-	if r.private = scratch.NewPrivateTemp(e, r.policy, owner); r.private == nil {
+	if r.private = scratch.Private(e, r.policy, owner); r.private == nil {
 		return nil
 	}
-	restrictions.PrivateTempDir = r.private.Dir()
+	restrictions.PrivateTempDir = r.private.Parent()
 	r.policy, err = r.policy.Restrict(restrictions)
 	return err
 }
@@ -184,7 +198,7 @@ func (r *run) storePrivateTemp(e environ.Env, owner *fspath.Owner) (err error) {
 // abort cleans up after a command that never started.
 func (r *run) abort() {
 	r.bus.Stop()
-	r.removeScratch()
+	r.notify(scratch.Finish(r.scratch, r.private)...)
 	if r.checkpoint != nil {
 		r.checkpoint.Discard()
 	}
@@ -194,7 +208,7 @@ func (r *run) abort() {
 func (r *run) finish() error {
 	if r.contained() {
 		r.bus.Stop()
-		r.removeScratch()
+		r.notify(scratch.Finish(r.scratch, r.private)...)
 		r.hold.release() // the rest may be interrupted
 		if err := r.ended(); err != nil {
 			r.notify("some refusals may be missing: " + err.Error())
@@ -204,18 +218,6 @@ func (r *run) finish() error {
 		r.recordRefusals()
 	}
 	return r.checkDeclarations()
-}
-
-func (r *run) removeScratch() {
-	if r.private != nil {
-		r.notify(r.private.Finish()...)
-	}
-	if r.scratch == nil {
-		return
-	}
-	if err := r.scratch.Remove(); err != nil {
-		r.notify(err.Error())
-	}
 }
 
 func (r *run) notify(notices ...string) {

@@ -2,11 +2,13 @@ package plan
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 
+	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/fspath"
 )
@@ -14,10 +16,9 @@ import (
 // inspect lets every built-in binding look at the command line.
 func (p *planner) inspect() {
 	p.checkProviderName()
-	call := catalog.Call{
-		Site: p.site(), Args: p.Args, Provider: p.Binding.Name,
-		OS: runtime.GOOS, Writable: p.Covers, SocketsIsolated: p.Outside.Closed,
-	}
+	call := p.call()
+	p.Notices = append(p.Notices, catalog.NestingNotices(call)...)
+	p.once = map[string]bool{}
 	var insertions []catalog.Insertion
 	for _, binding := range catalog.Bindings {
 		verdict := binding.Inspect(call)
@@ -25,9 +26,8 @@ func (p *planner) inspect() {
 			p.refusedMode = modeError(verdict.Refusal)
 			return
 		}
-		hasBuiltinPaths := binding.Name == call.Provider && p.Binding.WritePaths == nil
-		if hasBuiltinPaths && p.Namespaces.On() {
-			p.firstFiles = binding.Files
+		for _, text := range verdict.Once {
+			p.once[text] = true
 		}
 		insertions = append(insertions, verdict.Insert...)
 		p.setVariables(verdict.Variables)
@@ -37,6 +37,32 @@ func (p *planner) inspect() {
 		}
 	}
 	p.insert(insertions)
+	if !p.Namespaces.On() {
+		p.firstFiles = nil
+	}
+}
+
+func (p *planner) call() catalog.Call {
+	return catalog.Call{
+		Site: p.site(), Args: p.Args, Provider: p.Binding.Name,
+		OS: runtime.GOOS, Writable: p.Covers, SocketsIsolated: p.Outside.Closed,
+	}
+}
+
+// keepOwners does without namespaces where they would make a provider skip an
+// administrator's settings. Root's namespaces show every owner.
+func (p *planner) keepOwners() error {
+	if !p.Namespaces.On() || os.Geteuid() == 0 {
+		return nil
+	}
+	why := catalog.NeedsOwners(p.call())
+	if why != "" && p.Namespaces == core.ModeRequire {
+		return fmt.Errorf("%w: %s, which namespaces hide; do not require them", core.ErrRestrictionInvalid, why)
+	}
+	if why != "" {
+		p.Namespaces = core.ModeOff
+	}
+	return nil
 }
 
 func (p *planner) setVariables(variables []catalog.Variable) {

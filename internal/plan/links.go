@@ -84,14 +84,7 @@ func (p *planner) grantedElsewhere() (dirs []string) {
 	if !hasUsedDev(p.Env) {
 		return dirs
 	}
-	for _, preset := range catalog.Presets {
-		for _, store := range preset.Stores {
-			if path := store.At.In(p.Env); preset.InDev && path != "" {
-				dirs = append(dirs, fspath.Resolve(path))
-			}
-		}
-	}
-	return dirs
+	return append(dirs, catalog.StorePaths(p.Env)...)
 }
 
 func linkError(link, place, target string) error {

@@ -47,7 +47,8 @@ type Plan struct {
 	// Offer is a set-up step that the provider needs, for which a run asks.
 	Offer *catalog.Offer
 
-	refusedMode error // a mode of the provider that cannot be contained
+	refusedMode error           // a mode of the provider that cannot be contained
+	once        map[string]bool // the notices and questions that a user hears only once
 	firstFiles  []catalog.FirstFile
 	toCreate    []request
 	presets     []catalog.Preset
@@ -89,7 +90,7 @@ func New(cmd *exec.Cmd, o config.Options) (Plan, error) {
 		p.planUnconfined()
 		return p.Plan, nil
 	}
-	for _, step := range []func() error{p.fillDefaults, p.checkHome, p.findPresets, p.grant, p.acceptGaps, p.restrict, p.placeScratch} {
+	for _, step := range []func() error{p.fillDefaults, p.checkHome, p.findPresets, p.grant, p.acceptGaps, p.keepOwners, p.restrict, p.placeScratch} {
 		if err := step(); err != nil {
 			return Plan{Options: o}, err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/config"
 	"github.com/contain/contain/internal/fspath"
 )
 
@@ -67,14 +68,24 @@ func (p *planner) providerRequests() (grants, directories []request, err error) 
 		r.from = provider.Name
 		return r
 	}
-	if builtin, known := catalog.BindingFor(provider.Name); known && provider.WritePaths == nil {
-		write, create := builtin.Paths(p.Env)
+	var bindings []catalog.Binding
+	builtin, known := catalog.BindingFor(provider.Name)
+	if known && provider.WritePaths == nil {
+		bindings = []catalog.Binding{builtin}
+	} else if !known && provider.WritePaths == nil && p.Profile == config.ProfileDev {
+		bindings = catalog.BindingsInShell(p.Env, p.Args)
+	}
+	for _, binding := range bindings {
+		write, create := binding.Paths(p.Env)
 		for _, path := range write {
-			grants = append(grants, directory(path, provider.Name+"'s own state ("+builtin.Evidence()+")", ""))
+			r := directory(path, binding.Name+"'s own state ("+binding.Evidence()+")", "")
+			r.from, r.optional = binding.Name, !known
+			grants = append(grants, r)
 		}
 		for _, path := range create {
 			directories = append(directories, directory(path, "", ""))
 		}
+		p.firstFiles = append(p.firstFiles, binding.Files...)
 	}
 	for _, path := range provider.WritePaths {
 		r := directory(path, "declared for "+cmp.Or(provider.Name, "the provider"), p.source.Keys[path])

@@ -20,41 +20,33 @@ func privateBases(e environ.Env) []string {
 	return []string{fspath.Resolve(catalog.OwnState(e, "tmp")), fspath.Resolve("/var/tmp")}
 }
 
-// A PrivateTemp stores what a command writes to its private /tmp.
-type PrivateTemp struct {
-	space Space
-}
-
-// NewPrivateTemp makes the store in contain's own state, or else in /var/tmp, and
-// removes old ones there. It returns nil if neither can hold it.
-func NewPrivateTemp(e environ.Env, p core.Policy, owner *fspath.Owner) *PrivateTemp {
+// Private makes the space that stores what a command writes to its private /tmp: in
+// contain's own state, or else in /var/tmp. It returns nil if neither can hold it.
+func Private(e environ.Env, p core.Policy, owner *fspath.Owner) *Space {
 	for _, base := range privateBases(e) {
 		// Beneath /tmp, the overlay would meet itself and give errors to `find /tmp`.
 		usable := filepath.IsAbs(base) && !p.Covers(base) && !fspath.Within(fspath.Resolve("/tmp"), base)
 		if !usable || !canHoldOverlay(fspath.NearestExisting(base)) || fspath.MakeDir(base, owner) != nil {
 			continue
 		}
-		t := new(PrivateTemp)
-		if t.space.createPrivate(base, owner) == nil {
-			return t
+		s := &Space{owner: owner}
+		if s.createPrivate(base) == nil {
+			return s
 		}
-		_ = t.space.Remove()
+		_ = s.Remove()
 	}
 	return nil
 }
 
-func (s *Space) createPrivate(base string, owner *fspath.Owner) (err error) {
+func (s *Space) createPrivate(base string) (err error) {
 	if s.parent, err = os.OpenRoot(base); err != nil {
 		return err
 	}
 	if err := s.claim(privateFamily); err != nil {
 		return err
 	}
-	return chown(s.parent, owner, s.name)
+	return chown(s.parent, s.owner, s.name)
 }
 
-// Dir is the value for [core.Restrictions.PrivateTempDir].
-func (t *PrivateTemp) Dir() string { return filepath.Dir(t.space.Dir) }
-
-// Finish is the package's [Finish].
-func (t *PrivateTemp) Finish() (notices []string) { return Finish(&t.space) }
+// Parent is the directory above s.Dir. That of a private space is the value for [core.Restrictions.PrivateTempDir].
+func (s *Space) Parent() string { return filepath.Dir(s.Dir) }

@@ -27,6 +27,7 @@ type Space struct {
 	name   string   // empty until it is made
 	state  string   // the checkout's StateDir; empty for a space outside the checkout
 	owner  *fspath.Owner
+	shims  map[string]string // the scripts' paths, by their programs'
 	lock   *os.File
 	swept  chan struct{} // closed when the sweep that this run began has ended
 }
@@ -70,8 +71,7 @@ func (s *Space) makeFilesDir() error {
 	return errors.Join(s.lock.Chmod(0o711), chown(s.parent, s.owner, files))
 }
 
-// Remove deletes the directory with all that it holds, as for a command that
-// never started. Its error is a message for people.
+// Remove deletes the directory with all that it holds. Its error is a message for people.
 func (s *Space) Remove() error {
 	defer s.release()
 	if s.name == "" {

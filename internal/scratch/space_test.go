@@ -29,7 +29,7 @@ func forEachKind(t *testing.T, test func(lab)) {
 		"private": func(w testworld.World) (*Space, error) {
 			s, base := new(Space), w.Home+"/.local/state/contain/tmp"
 			w.Must(os.MkdirAll(base, 0o700))
-			w.Must(s.createPrivate(base, nil))
+			w.Must(s.createPrivate(base))
 			w.Must(os.MkdirAll(filepath.Dir(s.Dir)+"/work/work", 0o700))
 			return s, os.Mkdir(s.Dir, 0o700)
 		},

@@ -1,6 +1,7 @@
 package scratch
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,10 +15,20 @@ import (
 // RootVariable tells a command that it is contained, and in which checkout.
 const RootVariable = "CONTAIN_ROOT"
 
-// Redirect returns the command's environment, with temp files sent to this
-// space and each unwritable cache moved to where the command can write.
-// It fills contain's own caches with the links that they need. The presets are those that the user named.
-func (s *Space) Redirect(e environ.Env, p core.Policy, presets ...string) environ.Env {
+// A Run is what [Space.Redirect] needs to know of one.
+type Run struct {
+	Env     environ.Env
+	Policy  core.Policy
+	Presets []string // those that the user named
+
+	HasNamespaces func() bool // it may be slow, and few runs need to ask
+}
+
+// Redirect returns the command's environment, with temp files sent to this space
+// and each unwritable cache moved to where the command can write. It makes the
+// links and scripts to which those variables lead.
+func (s *Space) Redirect(r Run) environ.Env {
+	e, p := r.Env, r.Policy
 	assignments := make([]string, 0, 32)
 	set := func(name, value string) { assignments = append(assignments, name+"="+value) }
 	inside := s.state != ""
@@ -27,16 +38,20 @@ func (s *Space) Redirect(e environ.Env, p core.Policy, presets ...string) enviro
 	set(RootVariable, p.Root())
 	temp := catalog.Temp{
 		Env: e, Dir: s.Dir, Writable: writable,
-		HasNamespaces:    p.Restrictions().Namespaces == core.ModeRequire,
+		HasNamespaces:    r.HasNamespaces,
 		AcceptsHardLinks: slices.Contains(p.AcceptedGaps(), core.GapHardLinks),
 	}
 	for _, v := range catalog.TempVariables {
-		if inside && !v.IsForInside(presets) {
+		if inside && !v.IsForInside(r.Presets) {
 			continue
 		}
 		if value := v.Value(temp); value != "" {
 			set(v.Name, value)
 		}
+	}
+
+	if dir := s.writeShims(catalog.Shims(temp, !inside)); dir != "" {
+		set("PATH", dir+string(os.PathListSeparator)+e.Get("PATH"))
 	}
 
 	// Tests often expect their temp directory to lie outside any repository.

@@ -31,7 +31,7 @@ func TestVariablesOfARunWithScratchInTheCheckout(t *testing.T) {
 		{"XDG_CACHE_HOME=$R/c", "UV_CACHE_DIR", ""},
 		{"GIT_CEILING_DIRECTORIES=/x", "GIT_CEILING_DIRECTORIES", "$R/.contain:/x"},
 	} {
-		if got := w.Abridge(space.Redirect(w.Env(c.env), policy).Get(c.name)); got != c.want {
+		if got := w.Abridge(space.Redirect(Run{Env: w.Env(c.env), Policy: policy}).Get(c.name)); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}

@@ -21,7 +21,7 @@ func defineDoctor(flags *pflag.FlagSet) func([]string) error {
 		if err != nil {
 			report.Refusal = err.Error()
 		} else if p.Contained() {
-			report.ExamineRoot(p, func(files int) { term.Say("looking for hard links: %d files so far", files) })
+			report.ExamineRoot(p, notice)
 		} else {
 			report.Warnings = append(report.Warnings, offNotice(p.Options))
 		}

@@ -88,7 +88,7 @@ func (f *runFlags) run(args []string) error {
 	if !p.Contained() {
 		notice(offNotice(o))
 	} else if f.isOwnShell && term.IsTerminal(os.Stdin) { // it looks like the last shell
-		term.Say("starting a shell that can change only %s, its temp files and tools' caches; exit to leave it", term.Quote(p.Root))
+		term.Say("starting a shell that can change only %s, its temp files, tools' caches and agents' state; exit to leave it", term.Quote(p.Root))
 	}
 	status, err := launch.Supervise(cmd, p)
 	err = launch.Failed(p.Options, err)

@@ -95,7 +95,7 @@ func (r Report) Print(w io.Writer, colour term.Palette) error {
 	r.printFeatures(&out, colour)
 	row("root", term.Quote(r.Root))
 	if r.HardLinkCount > 0 {
-		row("hard links", colour.Warn(term.Count(r.HardLinkCount, "file"))+" also named outside the root, where a write would show; replace each with a copy")
+		row("hard links", colour.Warn(term.Count(r.HardLinkCount, "file"))+" also named outside the root; the next run replaces each by a copy")
 		for _, path := range r.HardLinks {
 			row("", term.Quote(path))
 		}

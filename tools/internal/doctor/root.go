@@ -15,7 +15,7 @@ const (
 )
 
 // ExamineRoot checks a planned run, and changes nothing.
-func (r *Report) ExamineRoot(plan ralphint.Plan, progress func(files int)) {
+func (r *Report) ExamineRoot(plan ralphint.Plan, progress func(string)) {
 	r.Root, r.Warnings = plan.Policy.Root(), append(r.Warnings, plan.Notices...)
 	if plan.Profile == ralphint.ProfileDev {
 		r.command = "contain dev"
@@ -47,5 +47,5 @@ func (r *Report) ExamineRoot(plan ralphint.Plan, progress func(files int)) {
 	if warning := fileSystemWarning(r.Root); warning != "" {
 		r.Warnings = append(r.Warnings, warning)
 	}
-	r.scanLinks(progressEvery, progress)
+	r.scanLinks(progress)
 }

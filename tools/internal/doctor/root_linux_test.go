@@ -24,7 +24,7 @@ func TestAnAwkwardFileSystemGetsAWarning(t *testing.T) {
 	}
 	warned := func() bool {
 		var r Report
-		r.ExamineRoot(plan, func(int) {})
+		r.ExamineRoot(plan, nil)
 		return slices.Contains(r.Warnings, warning)
 	}
 	// Mounting 9p takes a server, so the root's own file system stands in for it.

@@ -9,5 +9,4 @@ import "errors"
 func setXattr(string) error           { return errors.ErrUnsupported }
 func setFlag(string) error            { return errors.ErrUnsupported }
 func writable(string) bool            { return true }
-func identify(string) (inode, uint64) { return inode{}, 0 }
 func fileSystemWarning(string) string { return "" }

@@ -33,7 +33,7 @@ func InsideRun(path, root string, e environ.Env) (Answer, error) {
 		case fspath.Holds(root, path):
 			return a.allowed(inCheckout), nil
 		case filepath.IsAbs(temp) && fspath.Holds(temp, path):
-			return a.allowed("it is in the run's temp directory, which is removed when the run ends"), nil
+			return a.allowed("it is in the run's temp directory, whose files are kept for three days"), nil
 		case isInPrivateTemp(existing):
 			return a.allowed(inPrivateTemp), nil
 		}

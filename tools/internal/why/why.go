@@ -75,7 +75,7 @@ func (a Answer) allowed(reason string) Answer {
 // refused takes the run's temp directory if it is known.
 func (a Answer) refused(reason string, fix advice.Fix, root, temp string) Answer {
 	a.Reason, a.fix = reason, fix
-	a.instead = []string{"the checkout, " + term.Quote(root), "$TMPDIR, for files that may go when the run ends"}
+	a.instead = []string{"the checkout, " + term.Quote(root), "$TMPDIR, for files that may go after three days"}
 	if temp != "" {
 		a.instead[1] += ": " + term.Quote(temp)
 	}

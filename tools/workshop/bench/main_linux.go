@@ -32,6 +32,7 @@ var suites = []struct {
 	{"git", (*lab).git},
 	{"build", (*lab).goBuild},
 	{"checkpoint", (*lab).checkpoints},
+	{"hardlinks", (*lab).hardLinks},
 	{"srt", (*lab).sandboxRuntime},
 }
 

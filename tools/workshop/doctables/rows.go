@@ -64,6 +64,10 @@ func variableRows() [][]string {
 		}
 		rows = append(rows, []string{"`" + v.Name + "`", v.For, when})
 	}
+	for _, standIn := range catalog.StandIns {
+		place := code([]string{standIn.At.Default()})
+		rows = append(rows, []string{"`" + standIn.Variable + "`", standIn.For, "If " + place + " is writable, and the usual place is not"})
+	}
 	for _, cache := range catalog.Caches {
 		rows = append(rows, []string{"`" + cache.Variable + "`", "The cache " + code([]string{cache.At.Default()}), "If that cache is not writable"})
 	}

@@ -13,7 +13,7 @@ func TestATempProjectLeavesTheCheckoutAlone(t *testing.T) {
 	const python = " --python /usr/bin/python3"
 	for _, c := range []struct{ name, presets, setup, script string }{
 		{"npm", "npm", npmProject, `npm pkg set a=b && npm install "dep@$VERSION"` + printDep},
-		{"pnpm", "pnpm", npmProject + `echo 'packages: [a]' >pnpm-workspace.yaml`, `echo {} >package.json && pnpm add "dep@$VERSION"` + printDep},
+		{"pnpm", "pnpm", npmProject + `echo 'packages: [a]' >pnpm-workspace.yaml`, `echo {} >package.json && pnpm10 add "dep@$VERSION"` + printDep},
 		{"yarn", "yarn", npmProject, `yarn add --registry "$REGISTRY/npm" "dep@$VERSION"` + printDep},
 		{"bun", "bun", npmProject, `bun add "dep@$VERSION"` + printDep},
 		{"deno", "deno", `echo {} >deno.json`, `deno add "npm:dep@$VERSION"`},
