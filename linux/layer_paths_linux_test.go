@@ -210,6 +210,23 @@ func TestRootMountsArriveReadOnlyAndNoneLeavesTheLayer(t *testing.T) {
 	}
 }
 
+func TestRootProbeTriesThePrivateTempWhereARunWouldStoreIt(t *testing.T) {
+	if !inOwnMounts(t) {
+		return
+	}
+	s, r := newSite(t), withPrivateTemp(t)
+	r.PrivateTemp = core.ModeAuto
+	for options, want := range map[string]bool{"": true, "nr_inodes=2": false} {
+		check(t, unix.Mount("none", r.PrivateTempDir, "tmpfs", 0, options))
+		probed := must(Backend{}.Probe(s.restricted(r)))
+		got := runInside(t, s.restricted(r), s.script("true")).support
+		if slices.Contains(probed.Enforced, core.FeaturePrivateTemp) != want || slices.Contains(got.Enforced, core.FeaturePrivateTemp) != want {
+			t.Errorf("%q: the probe says %+v, and the run %+v", options, probed, got)
+		}
+		check(t, unix.Unmount(r.PrivateTempDir, unix.MNT_DETACH))
+	}
+}
+
 func TestRootAnUnmountReachesTheRun(t *testing.T) {
 	if !inOwnMounts(t) {
 		return

@@ -30,9 +30,8 @@ func Available() bool {
 func (backend Backend) Probe(p core.Policy) (support core.Support, err error) {
 	// That directory has to stay empty for the run, so the probe uses one beneath it.
 	if r := p.Restrictions(); r.PrivateTempDir != "" {
-		if r.PrivateTempDir, err = os.MkdirTemp(r.PrivateTempDir, "probe"); err != nil {
-			return core.Support{}, fmt.Errorf("%w: the directory for the private /tmp: %w", core.ErrRestrictionInvalid, err)
-		}
+		// If none can be made, the probe keeps its private /tmp in memory.
+		r.PrivateTempDir, _ = os.MkdirTemp(r.PrivateTempDir, ".contain-probe")
 		defer os.RemoveAll(r.PrivateTempDir)
 		if p, err = p.Restrict(r); err != nil {
 			return core.Support{}, err

@@ -6,12 +6,22 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/darwin"
+	"github.com/contain/contain/internal/scratch"
 	"github.com/contain/contain/linux"
 	"github.com/contain/contain/windowsstub"
 )
 
 // Probe asks this system's backend what it would enforce; see [core.Backend].
-func (p Plan) Probe() (core.Support, error) { return Backend().Probe(p.Policy) }
+func (p Plan) Probe() (core.Support, error) {
+	// Whether a private /tmp can be made depends on where a run would store its files.
+	if r := p.Policy.Restrictions(); r.PrivateTemp.On() {
+		r.PrivateTempDir = scratch.PrivateTempSite(p.Env, p.Policy)
+		if stored, err := p.Policy.Restrict(r); err == nil {
+			return Backend().Probe(stored)
+		}
+	}
+	return Backend().Probe(p.Policy)
+}
 
 // Backend returns the backend of this system.
 func Backend() core.Backend {

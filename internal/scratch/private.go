@@ -20,13 +20,28 @@ func privateBases(e environ.Env) []string {
 	return []string{fspath.Resolve(catalog.OwnState(e, "tmp")), fspath.Resolve("/var/tmp")}
 }
 
+func canStorePrivate(base string, p core.Policy) bool {
+	// Beneath /tmp, the overlay would meet itself and give errors to `find /tmp`.
+	usable := filepath.IsAbs(base) && !p.Covers(base) && !fspath.Within(fspath.Resolve("/tmp"), base)
+	return usable && canHoldOverlay(fspath.NearestExisting(base))
+}
+
+// PrivateTempSite returns a directory that exists, on the file system where
+// [Private] would make the store. It is "" if there is none.
+func PrivateTempSite(e environ.Env, p core.Policy) string {
+	for _, base := range privateBases(e) {
+		if canStorePrivate(base, p) {
+			return fspath.NearestExisting(base)
+		}
+	}
+	return ""
+}
+
 // Private makes the space that stores what a command writes to its private /tmp: in
 // contain's own state, or else in /var/tmp. It returns nil if neither can hold it.
 func Private(e environ.Env, p core.Policy, owner *fspath.Owner) *Space {
 	for _, base := range privateBases(e) {
-		// Beneath /tmp, the overlay would meet itself and give errors to `find /tmp`.
-		usable := filepath.IsAbs(base) && !p.Covers(base) && !fspath.Within(fspath.Resolve("/tmp"), base)
-		if !usable || !canHoldOverlay(fspath.NearestExisting(base)) || fspath.MakeDir(base, owner) != nil {
+		if !canStorePrivate(base, p) || fspath.MakeDir(base, owner) != nil {
 			continue
 		}
 		s := &Space{owner: owner}
