@@ -12,6 +12,13 @@ require (
 	golang.org/x/term v0.45.0
 )
 
+require (
+	github.com/docker/go-units v0.5.0
+	github.com/fsnotify/fsnotify v1.10.1
+	github.com/restic/chunker v0.5.0
+	github.com/tailscale/hujson v0.0.0-20260302212456-ecc657c15afd
+)
+
 replace github.com/contain/contain/core => ../core
 
 replace github.com/contain/contain/darwin => ../darwin

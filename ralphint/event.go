@@ -28,6 +28,8 @@ const (
 	EventWriteRefused     = event.WriteRefused
 	EventRunChanged       = event.RunChanged
 	EventRunsLaterChanged = event.RunsLaterChanged
+	EventStepSaved        = event.StepSaved
+	EventRunEnded         = event.RunEnded
 )
 
 // Scope names the work that an event belongs to. Every field is optional.
@@ -58,6 +60,16 @@ type Scope = event.Scope
 //		Modified int    `json:"modified,omitempty"`
 //		Deleted  int    `json:"deleted,omitempty"`
 //		Refs     int    `json:"refs,omitempty"`
+//
+//		// For StepSaved, with Run and the counts:
+//		Step   int    `json:"step,omitempty"`
+//		By     string `json:"by,omitempty"`
+//		Label  string `json:"label,omitempty"`
+//		Prompt string `json:"prompt,omitempty"`
+//
+//		// For RunEnded, with Run if there is a checkpoint, and Reason if contain ended it:
+//		Status *int `json:"status,omitempty"` // as a shell gives it, so 128 and the number of a signal
+//		Signal int  `json:"signal,omitempty"`
 //	}
 type Payload = event.Payload
 

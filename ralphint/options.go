@@ -37,6 +37,13 @@ import (
 //		Checkpoint     core.Mode // save the checkout first, for `contain changes` and `contain undo`
 //		EndSurvivors   *bool     // when the command exits, end the processes that it leaves running
 //
+//		// CheckpointBudget is the number of bytes that the store of checkpoints must stay
+//		// within. Zero means 20 GiB, or a quarter of the free space if that is less.
+//		CheckpointBudget int64
+//
+//		// NoSave lists absolute paths that the checkpoint leaves out.
+//		NoSave []string
+//
 //		// Timeout, if set, ends the run as a context's deadline would. Grace is how
 //		// long the run's processes have between SIGTERM and SIGKILL when it is ended;
 //		// zero means five seconds.
@@ -47,8 +54,8 @@ import (
 //		// ended: against ContainmentRoot, or without one, the command's directory.
 //		Declarations core.Declarations
 //
-//		// Events, if set, is told of a refused admission, and of what a run with a
-//		// checkpoint has changed. Scope labels the events.
+//		// Events, if set, is told of a refused admission, of what a run with a checkpoint
+//		// has changed, and of the end of the run. Scope labels the events.
 //		Events event.Sink
 //		Scope  event.Scope
 //
@@ -64,7 +71,8 @@ import (
 //		OnRefusal func(advice.Refusal)
 //
 //		// Ask, if set, gets the user's consent to a set-up step that a provider needs
-//		// before it starts. Without it no such step is taken, and a notice explains.
+//		// before it starts, and decides about paths that are too large to save. Without
+//		// it no such step is taken, and such a run is refused.
 //		Ask func(question string) bool
 //
 //	}

@@ -47,7 +47,9 @@ func TestRefusalsReachEventsOnlyWhenAskedFor(t *testing.T) {
 	for _, record := range []bool{false, true} {
 		var events []Event
 		sink := func(e Event) error {
-			events = append(events, e)
+			if e.Kind != EventRunEnded {
+				events = append(events, e)
+			}
 			return nil
 		}
 		o := Options{ContainmentRoot: w.root, Events: sink, Scope: Scope{TaskID: "7"}, RecordRefusals: record}

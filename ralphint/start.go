@@ -10,7 +10,8 @@ import (
 
 // A Process is a command that [Start] has started.
 type Process struct {
-	wait func() error
+	started *launch.Started
+	wait    func() error
 }
 
 // Start takes the place of cmd.Start, and [Process.Wait] that of cmd.Wait. The
@@ -37,11 +38,11 @@ func Start(ctx context.Context, cmd *exec.Cmd, o Options) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	wait, err := launch.Start(ctx, cmd, p)
+	started, err := launch.Start(ctx, cmd, p)
 	if err != nil {
 		return nil, launch.Failed(p.Options, err)
 	}
-	return &Process{wait: sync.OnceValue(wait)}, nil
+	return &Process{started: started, wait: sync.OnceValue(started.Wait)}, nil
 }
 
 // Wait waits for the command, removes its scratch directory and checks its
@@ -49,3 +50,10 @@ func Start(ctx context.Context, cmd *exec.Cmd, o Options) (*Process, error) {
 // the context ended the command, the error matches the context's cause, even if
 // the command then exited 0. After a timeout it matches [context.DeadlineExceeded].
 func (p *Process) Wait() error { return p.wait() }
+
+// RunID returns the id that [Changes] and [Undo] take, or "" if the run has no checkpoint.
+func (p *Process) RunID() string { return p.started.ID }
+
+// Save ends a step of a run with a checkpoint, as `contain save -m` does. It returns
+// the step's number, or 0 if nothing has changed since the last.
+func (p *Process) Save(message string) (step int, err error) { return p.started.Save(message) }

@@ -88,9 +88,9 @@ func TestMixedPool(t *testing.T) {
 		}
 	}
 	pool.Wait()
-	for _, part := range []string{"\n", `"worker.admission_refused"`, `"provider":"old"`, `"task_id":"old`} {
-		if strings.Count(log.String(), part) != 4 {
-			t.Errorf("want %q 4 times in:\n%s", part, &log)
+	for part, want := range map[string]int{"\n": 24, `"worker.run_ended"`: 20, `"worker.admission_refused","stream":"service","task_id":"old`: 4, `"provider":"old"`: 8} {
+		if strings.Count(log.String(), part) != want {
+			t.Errorf("want %q %d times in:\n%s", part, want, &log)
 		}
 	}
 }

@@ -1,9 +1,9 @@
-// Package checkpoint saves a checkout before a command runs, says afterwards
-// what the command changed, and puts it back on request.
+// Package checkpoint saves all that a command could change before it runs, says
+// afterwards what it changed, and puts that back on request.
 //
 // A run calls [Save] before its command and [Run.Finish] after it. Listing and
 // undoing start from [Open]. All of this runs unconfined, on a tree that the
-// command controlled, so it follows no symlink there and never runs git.
+// command controlled, so it follows no symlink there and obeys no setting in it.
 package checkpoint
 
 import (
@@ -11,84 +11,118 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/checkpoint/change"
+	"github.com/contain/contain/internal/checkpoint/nofollow"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
 	"github.com/contain/contain/internal/checkpoint/store"
-	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/checkpoint/timeline"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 )
 
-// The limits that docs/checkpoints.md states. Only tests change them.
-var (
-	limits = snapshot.Limits{Entries: 500_000, Bytes: 4 << 30, IgnoredFile: 16 << 20}
-	bounds = store.Bounds{RunsPerCheckout: 50, Runs: 500, Bytes: 10 << 30}
-)
-
-// Dir returns the store's directory, which need not exist, or "" if the user
-// has no state directory. No command may be allowed to write there.
-func Dir(home string, getenv func(string) string) string {
-	env := environ.Env{Home: home}
-	env.Set("XDG_STATE_HOME", getenv("XDG_STATE_HOME"))
-	return catalog.OwnState(env, "checkpoints")
-}
-
-// A Request says what to save.
+// A Request says what to save. Its paths are resolved.
 type Request struct {
-	Home   string
-	Getenv func(string) string
-	// Root is the checkout, resolved.
+	User
 	Root    string
 	Command []string
-	// GitDir and CommonDir are the checkout's git directories, resolved and
+	// GitDir and CommonDir are the checkout's git directories, which must be
 	// trusted. They may be empty if they lie in the checkout.
 	GitDir, CommonDir string
+	// Granted are the other paths that the command may change as it likes.
+	Granted []string
+	States  []change.State
 	// RunsLater is the provider's files that run later, with absolute paths.
 	RunsLater []catalog.RunsLater
-	// Progress, if set, gets a message now and then while the work is slow. It
-	// is called from another goroutine, but never after the call has returned.
-	Progress func(message string)
+	// Excluded paths are not saved.
+	Excluded []string
+	// Budget is the size that the store must stay within, or 0 for the default.
+	Budget int64
+	// IsAgent is set if the command will tell through hooks when it is at work.
+	IsAgent bool
+	// IsBare is set if no command is to run. The checkpoint then never ends.
+	IsBare bool
+	// Ask, if set, lets the user decide about a path that the budget has no room for.
+	Ask func(large snapshot.PathSize) Answer
 }
 
 // A Run is a checkpoint whose command has not ended. The caller must call
 // Finish or Discard, once.
 type Run struct {
 	ID string
+	// ReadOnly and NotSaved are the large paths that the user has chosen to leave out,
+	// now or in an earlier run. The caller must protect the first kind.
+	ReadOnly, NotSaved []string
 
-	user   user
-	record *store.Record
-	claim  *store.Lock
+	user     User
+	record   *store.Record
+	lastNews int // the number of the last step that was announced
+	claim    *store.Lock
+	root     *os.File // while it is open, the directory keeps its inode on any file system
 }
 
 // Save takes a checkpoint. If it fails, the store is as good as it was.
 func Save(ctx context.Context, request Request) (*Run, error) {
-	u := user{home: request.Home, getenv: request.Getenv, progress: request.Progress}
-	if fspath.Holds(request.Root, fspath.Resolve(u.dir())) {
-		return nil, fmt.Errorf("checkpoints are kept in %s, which lies in the checkout; set XDG_STATE_HOME to a directory outside it", term.Quote(u.dir()))
+	if fspath.Holds(request.Root, fspath.Resolve(request.Dir())) {
+		return nil, fmt.Errorf("checkpoints are kept in %s, which lies in the checkout; set XDG_STATE_HOME to a directory outside it", term.Quote(request.Dir()))
 	}
-	h, err := u.create(ctx)
+	run := &Run{ID: newID(), user: request.User}
+	if root, err := os.Open(request.Root); err == nil {
+		nofollow.FixIdentity(root)
+		run.root = root
+	}
+	err := run.begin(ctx, request, nil)
+	var full *BudgetError
+	if errors.As(err, &full) && request.makeRoom(ctx) {
+		err = run.begin(ctx, request, nil)
+	}
+	for errors.As(err, &full) && full.ask(request.Ask) {
+		err = run.begin(ctx, request, full.answers)
+	}
 	if err != nil {
-		return nil, u.explain(err)
+		run.root.Close()
+		return nil, err
 	}
-	record := newRecord(request)
-	endedSome := h.endAbandoned(ctx, request.Root)
-	claim, err := h.begin(ctx, record)
+	return run, nil
+}
+
+// begin takes the first snapshot of a run, and stores its record.
+func (r *Run) begin(ctx context.Context, request Request, newAnswers map[string]Answer) error {
+	h, err := request.create(ctx)
+	if err != nil {
+		return request.explain(err)
+	}
+	record := newRecord(r.ID, h.store.CheckoutAt(request.Root), request)
+	answers := h.store.Answers(record.Checkout, request.Budget)
+	r.ReadOnly, r.NotSaved = applyAnswers(record, &answers, newAnswers)
+	endedSome := h.endAbandoned(ctx, record)
+	o := h.options(record)
+	o.Earlier = h.latestSnapshots(record, o.Areas)
+	before, err := h.keep(ctx, "saving a checkpoint", record, o)
+	if err == nil {
+		record.Before = before.Hash
+		r.record = record
+		r.claim, err = h.add(record)
+	}
+	if err == nil && len(newAnswers) > 0 {
+		_ = h.store.Remember(record.Checkout, answers) // the user is then asked again
+	}
+	space := h.store.Space(request.Budget)
 	// Finish tidies, but runs that are always killed never get there.
 	if endedSome || err != nil {
-		_ = h.store.CloseAndTidy(request.Root, bounds) // the next run tries again
+		h.tidy()
 	} else {
 		h.Close()
 	}
-	if errors.Is(err, snapshot.ErrTooLarge) {
-		return nil, fmt.Errorf("%s is %w; have git ignore its large directories, or turn checkpoints off", term.Quote(request.Root), err)
+	var tooLarge *snapshot.BudgetError
+	if errors.As(err, &tooLarge) {
+		return &BudgetError{scan: tooLarge, space: space, root: request.Root, home: request.Home, answers: newAnswers}
 	}
-	if err != nil {
-		return nil, u.explain(err)
-	}
-	return &Run{ID: record.ID, user: u, record: record, claim: claim}, nil
+	return request.explain(err)
 }
 
 func newID() string {
@@ -97,36 +131,24 @@ func newID() string {
 	return fmt.Sprintf("%x", id)
 }
 
-func newRecord(request Request) *store.Record {
-	record := &store.Record{
-		ID:        newID(),
-		Root:      store.Text(request.Root),
-		GitDir:    store.Text(request.GitDir),
-		CommonDir: store.Text(request.CommonDir),
-		Started:   time.Now().UTC(),
-	}
+func newRecord(id string, checkout store.Checkout, request Request) *store.Record {
+	record := &store.Record{ID: id, Checkout: checkout, Started: time.Now().UTC(), IsAgent: request.IsAgent, IsBare: request.IsBare, Scope: store.Scope{
+		Root: store.Text(request.Root), GitDir: store.Text(request.GitDir), CommonDir: store.Text(request.CommonDir),
+		Granted: store.Texts(request.Granted), Excluded: store.Texts(request.Excluded), Budget: request.Budget,
+	}}
 	// The command only labels the run, and a prompt can be very long.
 	const maxWords = 32
 	for _, word := range request.Command[:min(len(request.Command), maxWords)] {
 		record.Command = append(record.Command, store.Text(term.Cut(word)))
+	}
+	for _, state := range request.States {
+		record.States = append(record.States, store.State{Path: store.Text(state.Path), Provider: state.Provider})
 	}
 	for _, row := range request.RunsLater {
 		path := filepath.Join(fspath.Resolve(filepath.Dir(row.Path)), filepath.Base(row.Path))
 		record.RunsLater = append(record.RunsLater, store.StateFile{Path: store.Text(path), Keys: row.Keys, What: row.What})
 	}
 	return record
-}
-
-// begin takes the first snapshot of a run, and stores its record.
-func (h *History) begin(ctx context.Context, record *store.Record) (*store.Lock, error) {
-	o := h.options(record)
-	o.Earlier = h.latestSnapshots(record)
-	before, err := h.keep(ctx, "saving a checkpoint", o)
-	if err != nil {
-		return nil, err
-	}
-	record.Before = before.Hash
-	return h.add(record)
 }
 
 // add stores a new record. It is claimed first, so it never looks abandoned.
@@ -148,27 +170,42 @@ func (h *History) add(record *store.Record) (*store.Lock, error) {
 // that state cannot be stored, it returns the error and a summary all the same,
 // and the run can still be undone.
 func (r *Run) Finish(ctx context.Context) (Summary, error) {
-	defer r.claim.Release()
+	defer r.Release()
 	h, err := r.user.open(ctx)
 	if err != nil {
 		return Summary{ID: r.ID}, fmt.Errorf("cannot tell what run %s changed: %w", r.ID, err)
 	}
-	changes, err := h.end(ctx, r.record)
+	defer h.tidy()
+	record, err := h.follow(r.record)
+	if err != nil {
+		return Summary{ID: r.ID}, fmt.Errorf("cannot tell what run %s changed: %w", r.ID, err)
+	}
+	changes, err := h.end(ctx, record)
 	if err != nil {
 		err = fmt.Errorf("the end of run %s is not recorded, though it can be undone: %w", r.ID, r.user.explain(err))
-		changes, _ = h.changesSoFar(ctx, r.record) // the first error says enough
+		report, _ := h.Changes(ctx, record, timeline.Choice{}) // the first error says enough
+		changes = report.Set
 	}
-	_ = h.store.CloseAndTidy(string(r.record.Root), bounds) // the next run tries again
-	return summarize(r.record, r.user.home, changes), err
+	summary := summarize(record, r.user.Home, changes)
+	if steps, _ := h.Timeline(ctx, record); err == nil {
+		summary.News = r.news(steps)
+	}
+	return summary, err
 }
 
 // Discard forgets the checkpoint of a command that never started.
 func (r *Run) Discard() {
-	defer r.claim.Release()
+	defer r.Release()
 	h, err := r.user.open(context.Background())
 	if err != nil {
 		return
 	}
 	defer h.Close()
 	h.store.Remove(r.record)
+}
+
+// Release lets go of a bare checkpoint, in place of Finish.
+func (r *Run) Release() {
+	r.claim.Release()
+	r.root.Close()
 }

@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
+
+	"golang.org/x/sys/unix"
 )
 
 // inMountNamespace reports whether this process may mount. If not, it runs the
@@ -16,7 +19,7 @@ func inMountNamespace(t *testing.T) bool {
 	if os.Getenv(variable) != "" {
 		return true
 	}
-	cmd := exec.Command("/proc/self/exe", "-test.run=^"+t.Name()+"$")
+	cmd := exec.Command("/proc/self/exe", "-test.run=^"+t.Name()+"$", fmt.Sprint("-seeds=", *seeds))
 	cmd.Env = append(os.Environ(), variable+"=1")
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
@@ -82,7 +85,7 @@ func TestTheStoresDiskFillsUp(t *testing.T) {
 			t.Errorf("with %d pages left, the summary is %q", pages, summary.Lines())
 		}
 		damaged := w.picture(w.Root)
-		_, _, err = w.tryUndo(run.ID)
+		_, err = w.tryUndo(run.ID)
 		note("undo", err)
 		if err != nil {
 			w.expectPicture(w.Root, damaged)
@@ -109,17 +112,18 @@ func TestTheCheckoutsDiskFillsUp(t *testing.T) {
 	before := w.picture(w.Root)
 	run := w.run("echo run >large; rm -rf .git")
 	free := w.fill(w.Out, 8)
-	_, outcome, err := w.tryUndo(run.ID)
-	if err != nil || len(outcome.Failures) == 0 || !errors.Is(outcome.Failures[0].Err, syscall.ENOSPC) {
-		t.Errorf("got %v, %v; want steps that ran out of space", outcome, err)
+	damaged := w.picture(w.Root)
+	_, err := w.tryUndo(run.ID)
+	if err == nil || !strings.Contains(err.Error(), "MiB of room") {
+		t.Errorf("got %v; want to be told how much room to make", err)
 	}
-	w.expect("cat large", "run")
+	w.expectPicture(w.Root, damaged)
 	free()
 	w.undo(run.ID)
 	w.expectPicture(w.Root, before)
 }
 
-func TestAMountIsNeitherSavedNorEmptied(t *testing.T) {
+func TestAMountThatCameLaterIsNotEmptied(t *testing.T) {
 	if !inMountNamespace(t) {
 		return
 	}
@@ -131,4 +135,51 @@ func TestAMountIsNeitherSavedNorEmptied(t *testing.T) {
 		t.Errorf("left alone: %s", left)
 	}
 	w.expect("ls data", "f")
+}
+
+func TestWhatIsMountedInTheCheckoutIsSaved(t *testing.T) {
+	if !inMountNamespace(t) {
+		return
+	}
+	w := newRepo(t)
+	w.sh("mkdir data; echo secret >$O/env")
+	w.mountSmallDisk(w.Root + "/data")
+	w.Must(syscall.Mount(w.Out+"/env", w.Root+"/.env", "", syscall.MS_BIND, ""))
+	w.Cleanup(func() { _ = syscall.Unmount(w.Root+"/.env", syscall.MNT_DETACH) })
+	undoCase{setup: "echo rows >data/f", run: "rm data/f; echo run >.env", check: "cat data/f $O/env", want: "rows\nsecret"}.try(w)
+}
+
+func TestRandomDamageIsUndoneOnAFullDisk(t *testing.T) {
+	if !inMountNamespace(t) {
+		return
+	}
+	refusals := 0
+	for seed := range *seeds / 2 {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			v := newVandal(t, seed)
+			v.Must(syscall.Mount("small", v.Root, "tmpfs", 0, "size=40m,mode=755"))
+			t.Cleanup(func() { _ = syscall.Unmount(v.Root, syscall.MNT_DETACH) })
+			v.build()
+			before, run := v.picture(v.Root), v.save()
+			v.damage()
+			v.finish(run)
+			// The filler has no name, so it is in no checkpoint.
+			filler, err := unix.Open(v.Root, unix.O_TMPFILE|unix.O_WRONLY, 0o600)
+			v.Must(err)
+			for err == nil {
+				_, err = unix.Write(filler, make([]byte, 1<<20))
+			}
+			damaged := v.picture(v.Root)
+			if _, err := v.tryUndo(run.ID); err != nil {
+				refusals++
+				v.expectPicture(v.Root, damaged)
+			}
+			unix.Close(filler)
+			v.undoAll(run.ID)
+			v.expectPicture(v.Root, before)
+		})
+	}
+	if refusals == 0 {
+		t.Error("no undo met the full disk")
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/contain/contain/internal/checkpoint/timeline"
 )
 
 // testdata/format1 was written by the first release that had checkpoints. Never
@@ -18,7 +20,7 @@ func TestFormat1Opens(t *testing.T) {
 	h := w.open()
 	run, err := h.Find("/srv/sample/src", "")
 	w.Must(err)
-	report, err := h.Changes(t.Context(), run)
+	report, err := h.Changes(t.Context(), run, timeline.Choice{})
 	w.Must(err)
 
 	var got strings.Builder

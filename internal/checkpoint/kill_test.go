@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/contain/contain/internal/checkpoint/undo"
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/testworld"
 )
 
@@ -42,23 +42,26 @@ func doJob(job string) error {
 	}
 	w := world{World: testworld.World{Root: root, Home: os.Getenv("HOME")}}
 	if job == "save" {
-		bounds.Bytes = 0 // so that each run sweeps
 		fmt.Println()
 		run, err := Save(ctx, w.request())
 		if err == nil {
 			_, err = run.Finish(ctx)
 		}
+		w.user().makeRoom(ctx) // so that each run sweeps
 		return err
 	}
-	h, err := Open(ctx, w.Home, noVariables, nil)
-	if err != nil {
+	if job == "open" {
+		fmt.Println()
+	}
+	h, err := Open(ctx, w.user())
+	if err != nil || job == "open" {
 		return err
 	}
 	run, err := h.Find(root, job)
 	if err != nil {
 		return err
 	}
-	outcome, err := h.Undo(ctx, UndoRequest{Run: run, Confirm: func(*undo.Plan) bool {
+	outcome, err := h.Undo(ctx, UndoRequest{Run: run, Confirm: func(Outcome) bool {
 		fmt.Println()
 		return true
 	}})
@@ -119,7 +122,7 @@ func TestASaveMayBeKilledAtAnyMoment(t *testing.T) {
 		t.Error("no save was killed")
 	}
 	v.killAfter("save", time.Hour)
-	if left, _ := filepath.Glob(Dir(v.Home, noVariables) + "/tmp/*"); len(left) > 0 {
+	if left, _ := filepath.Glob(v.user().Dir() + "/tmp/*"); len(left) > 0 {
 		t.Errorf("temporary files are left: %q", left)
 	}
 	v.finish(first)
@@ -144,18 +147,21 @@ func TestAnUndoMayBeKilledAtAnyMoment(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			v := newVandal(t, seed)
 			v.sh("git init -q -b main;" + manyFiles)
-			staged, before := v.staged(), v.picture(v.Root)
+			v.Write("$O/granted/f", "granted\n")
+			before, granted, summary := v.picture(v.Root), v.picture(v.Out+"/granted"), v.sh(gitSummary)
 			run := v.save()
 			v.sh("chmod 755 d1; rm -r d1 d3; echo >d3; rm d4/1; mkdir d4/1; cp -R d5 d7; for f in d2/*; do echo >$f; done")
 			v.damage()
 			v.finish(run)
 			if seed%4 == 0 {
-				v.Must(os.Rename(v.Root, v.Out+"/gone"))
+				v.Must(fspath.RemoveAll(v.Root))
 				v.Must(os.Mkdir(v.Root, 0o755))
 			}
 			kills += v.undoThroughKills(run.ID)
-			v.expectPicture(v.Root, v.withoutRefreshes(before, staged))
-			v.sh("git fsck --full")
+			v.undoAll(run.ID)
+			v.expectPicture(v.Root, before)
+			v.expectPicture(v.Out+"/granted", granted)
+			v.expect(gitSummary, summary)
 			v.expectSoundStore()
 		})
 	}
@@ -166,7 +172,7 @@ func TestAnUndoMayBeKilledAtAnyMoment(t *testing.T) {
 }
 
 func TestAnUndoOfSharedHistoryMayBeKilledAtAnyMoment(t *testing.T) {
-	for seed := range *seeds / 5 {
+	for seed := range *seeds / 4 {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			v := newVandal(t, seed)
 			v.world = newWorktree(t)

@@ -10,8 +10,8 @@ var firstReport = 2 * time.Second
 
 // report passes on a message now and then, until stop is called. The pauses
 // grow, since each message is a line that stays on the screen.
-func (u user) report(message func() string) (stop func()) {
-	if u.progress == nil {
+func (u User) report(message func() string) (stop func()) {
+	if u.Progress == nil {
 		return func() {}
 	}
 	done := make(chan struct{})
@@ -22,7 +22,7 @@ func (u user) report(message func() string) (stop func()) {
 			case <-done:
 				return
 			case <-time.After(pause):
-				u.progress(message())
+				u.Progress(message())
 			}
 		}
 	})

@@ -5,7 +5,6 @@ package checkpoint
 import (
 	"flag"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -15,7 +14,14 @@ import (
 	"github.com/contain/contain/internal/fspath"
 )
 
-var seeds = flag.Int("seeds", 25, "how many random cases each property test tries")
+var seeds = flag.Int("seeds", usualSeeds(), "how many random cases each property test tries")
+
+func usualSeeds() int {
+	if os.Getenv("CONTAIN_TEST_FULL") != "" {
+		return 60
+	}
+	return 8
+}
 
 var oddNames = []string{
 	"a", "b", "c", "d", "src", "a b", "-rf", "new\nline", "\x1b[31m", "quo'te\"", "é", "*", "index", ".hidden",
@@ -39,6 +45,9 @@ func pick[T any](v *vandal, from ...T) T { return from[v.IntN(len(from))] }
 // entries lists the real directories of the checkout, and all that they hold.
 func (v *vandal) entries(inGit bool) (dirs, all []string) {
 	dirs = []string{v.Root}
+	if granted := v.Out + "/granted"; fspath.IsDir(granted) {
+		dirs = append(dirs, granted)
+	}
 	for i := 0; i < len(dirs); i++ {
 		list, _ := os.ReadDir(dirs[i]) // it may be locked
 		for _, e := range list {
@@ -55,7 +64,7 @@ func (v *vandal) entries(inGit bool) (dirs, all []string) {
 }
 
 func (v *vandal) contents() []byte {
-	data := make([]byte, pick(v, 0, 1, 7, 7, 7, 100, 100, 5000, 5000, 70_000, 1<<20+1))
+	data := make([]byte, pick(v, 0, 1, 7, 7, 7, 100, 100, 5000, 5000, 70_000, 128<<10+1, 1<<20+1))
 	for i := 0; i < len(data); i += 1 + i/64 {
 		data[i] = byte(v.Uint32())
 	}
@@ -80,7 +89,11 @@ func (v *vandal) changeFile(inGit bool) {
 		default:
 			f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, pick[os.FileMode](v, 0o644, 0o755, 0o600))
 			if err == nil {
-				_, _ = f.Write(v.contents())
+				// Some begin with a hole, or end with one.
+				_, _ = f.WriteAt(v.contents(), pick[int64](v, 0, 0, 0, 0, 0, 200_000))
+				if v.IntN(8) == 0 {
+					_ = f.Truncate(v.Int64N(2 << 20))
+				}
 				f.Close()
 			}
 		}
@@ -98,6 +111,11 @@ func (v *vandal) changeFile(inGit bool) {
 		// The same size and the same time, as a tool that hides its edits leaves.
 		_ = os.WriteFile(old, slices.Repeat([]byte{byte(v.Uint32())}, int(info.Size())), 0o644)
 		_ = os.Chtimes(old, info.ModTime(), info.ModTime())
+	case choice == 7 && isFile:
+		if f, err := os.OpenFile(old, os.O_WRONLY, 0); err == nil {
+			_, _ = f.WriteAt([]byte("edit"), v.Int64N(info.Size()+1))
+			f.Close()
+		}
 	case choice == 5 && isFile:
 		_ = os.Link(old, fresh)
 	case choice == 6 && (isFile || isDir):
@@ -134,10 +152,12 @@ func (v *vandal) git(scripts []string) {
 // build makes a random tree, and mostly a random repository around it.
 func (v *vandal) build() (isRepo bool) {
 	v.Write("$O/f", "outside\n")
+	v.Write("$O/granted/f", "granted\n")
+	v.Write("$R/data/rows", "ignored\n")
 	isRepo = v.IntN(5) > 0
 	if isRepo {
 		v.sh(`git init -q -b main $O/library; git -C $O/library commit -q --allow-empty -m library
-			git init -q -b main; printf '.env\n!.env/\n' >.gitignore; git add .; git commit -qm first`)
+			git init -q -b main; printf '.env\n!.env/\ndata/\nc\n' >.gitignore; git add .; git commit -qm first`)
 		v.sh(`echo secret >.env; echo pins >Cargo.lock`)
 	}
 	for range 6 {
@@ -160,36 +180,34 @@ func (v *vandal) damage() {
 	}
 }
 
-const gitSummary = "git fsck --full --strict --no-dangling; git for-each-ref; git stash list; git ls-files --stage"
+const gitSummary = "git fsck --full --strict --no-dangling 2>/dev/null; git for-each-ref; git stash list; git ls-files --stage | cksum"
 
-// withoutRefreshes returns want with each index as it is now, if that has the
-// same files staged. Git may refresh an index, and an undo leaves that.
-func (v *vandal) withoutRefreshes(want picture, staged map[string]string) picture {
-	now, stagedNow := v.picture(v.Root), v.staged()
-	want = maps.Clone(want)
-	for index, files := range staged {
-		if stagedNow[index] == files && want[index][:10] == now[index][:10] {
-			want[index] = now[index]
+// removeNewRepositories deletes those that an undo has left, and fails if it left anything else.
+func (v *vandal) removeNewRepositories(outcome Outcome) (removed bool) {
+	v.Helper()
+	for _, left := range outcome.Plan.Left {
+		if strings.Contains(left.Why, "the run made this repository") {
+			removed = true
+			v.Must(fspath.RemoveAll(left.Path))
 		}
 	}
-	return want
+	if len(outcome.Failures) > 0 || (len(outcome.Plan.Left) > 0 && !removed) {
+		v.Fatalf("failures: %v; left alone: %+v", outcome.Failures, outcome.Plan.Left)
+	}
+	return removed
 }
 
-// staged asks git what each index in the checkout holds.
-func (v *vandal) staged() map[string]string {
-	staged := map[string]string{}
-	for path := range v.picture(v.Root) {
-		gitDir, isIndex := strings.CutSuffix(path, "/index")
-		if isIndex && strings.Contains(path, "/.git/") {
-			cmd := v.shell(`git ls-files --stage`)
-			cmd.Env = append(cmd.Env, "GIT_DIR="+v.Root+gitDir, "GIT_WORK_TREE="+v.Root)
-			out, err := cmd.Output()
-			if err == nil {
-				staged[path] = "staged: " + string(out)
-			}
-		}
+// undoAll undoes a run, and what its new repositories kept in place.
+func (v *vandal) undoAll(id string) (undoID string, tookTwo bool) {
+	v.Helper()
+	outcome, err := v.tryUndo(id)
+	v.Must(err)
+	if tookTwo = v.removeNewRepositories(outcome); tookTwo {
+		outcome, err = v.tryUndo(id, "--force")
+		v.Must(err)
+		v.removeNewRepositories(outcome)
 	}
-	return staged
+	return outcome.ID, tookTwo
 }
 
 func TestUndoRestoresRandomDamage(t *testing.T) {
@@ -200,21 +218,18 @@ func TestUndoRestoresRandomDamage(t *testing.T) {
 			if isRepo {
 				summary = v.sh(gitSummary)
 			}
-			staged, before, outside := v.staged(), v.picture(v.Root), v.picture(v.Out)
+			before, outside := v.picture(v.Root), v.picture(v.Out)
 			run := v.save()
 			v.damage()
-			damaged := v.picture(v.Root)
+			damaged, damagedOutside := v.picture(v.Root), v.picture(v.Out)
 			if v.IntN(4) == 0 {
-				run.claim.Release() // as if the wrapper had been killed
+				run.Release() // as if the wrapper had been killed
 			} else {
 				v.finish(run)
 			}
 
-			undoID, left := v.undo(run.ID)
-			if left != "" {
-				t.Errorf("left alone: %s", left)
-			}
-			v.expectPicture(v.Root, v.withoutRefreshes(before, staged))
+			undoID, tookTwo := v.undoAll(run.ID)
+			v.expectPicture(v.Root, before)
 			v.expectPicture(v.Out, outside)
 			if isRepo {
 				v.expect(gitSummary, summary)
@@ -223,9 +238,13 @@ func TestUndoRestoresRandomDamage(t *testing.T) {
 			if again != "" {
 				t.Error("a second undo found something to do")
 			}
-			if undoID != "" {
-				v.undo(undoID)
+			if undoID == "" || tookTwo {
+				return
+			}
+			// An undo of the undo would leave the repositories that it brought back.
+			if _, left := v.undo(undoID); left == "" {
 				v.expectPicture(v.Root, damaged)
+				v.expectPicture(v.Out, damagedOutside)
 			}
 		})
 	}

@@ -8,123 +8,158 @@ import (
 
 	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/checkpoint/change"
+	"github.com/contain/contain/internal/checkpoint/git"
 	"github.com/contain/contain/internal/checkpoint/gitstate"
+	"github.com/contain/contain/internal/checkpoint/rebuildable"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
 	"github.com/contain/contain/internal/checkpoint/store"
+	"github.com/contain/contain/internal/checkpoint/timeline"
 	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/scratch"
 )
 
 func scopeOf(r *store.Record) change.Scope {
-	scope := change.Scope{
-		Checkout: gitstate.Checkout{Root: string(r.Root), GitDir: string(r.GitDir), CommonDir: string(r.CommonDir)},
+	scope := change.Scope{Started: r.Started, Checkout: gitstate.Checkout{
+		Root: string(r.Root), GitDir: string(r.GitDir), CommonDir: string(r.CommonDir), Granted: store.Strings(r.Granted),
+	}}
+	for _, state := range r.States {
+		scope.States = append(scope.States, change.State{Path: string(state.Path), Provider: state.Provider})
 	}
 	for _, file := range r.RunsLater {
-		scope.State = append(scope.State, catalog.RunsLater{Path: string(file.Path), Keys: file.Keys, What: file.What})
+		scope.RunsLater = append(scope.RunsLater, catalog.RunsLater{Path: string(file.Path), Keys: file.Keys, What: file.What})
 	}
 	return scope
 }
 
-// options describes a scan of all that a record covers.
-func (h *History) options(r *store.Record) snapshot.Options {
-	scope := scopeOf(r)
-	paths := []string{scope.CommonDir, scope.GitDir}
-	for _, row := range scope.State {
-		paths = append(paths, row.Path)
+// areasOf returns the checkout, and the other paths of a record that lie in none before them.
+func areasOf(r *store.Record) []string {
+	paths := append(store.Strings(r.Granted), string(r.CommonDir), string(r.GitDir))
+	for _, state := range r.States {
+		paths = append(paths, string(state.Path))
 	}
-	areas := []snapshot.Area{{Path: scope.Root, IsCheckout: true}}
+	for _, file := range r.RunsLater {
+		paths = append(paths, string(file.Path))
+	}
+	slices.Sort(paths)
+	areas := []string{string(r.Root)}
 	for _, path := range paths {
-		isCovered := slices.ContainsFunc(areas, func(a snapshot.Area) bool { return fspath.Within(a.Path, path) })
-		if path != "" && !isCovered {
-			areas = append(areas, snapshot.Area{Path: path})
+		if path != "" && !slices.ContainsFunc(areas, func(area string) bool { return fspath.Within(area, path) }) {
+			areas = append(areas, path)
 		}
 	}
+	return areas
+}
+
+func (h *History) git(r *store.Record) *git.Git { return git.New(h.Get("PATH"), areasOf(r)) }
+
+// reader returns one for the snapshots of a record. It remembers what git has said.
+func (h *History) reader(r *store.Record) *gitstate.Reader {
+	if h.gitReader == nil {
+		h.gitReader = gitstate.NewReader()
+	}
+	h.gitReader.Reader, h.gitReader.Git, h.gitReader.GitErr = h.store.Reader, h.git(r), nil
+	return h.gitReader
+}
+
+// options describes a scan of all that a record covers.
+func (h *History) options(r *store.Record) snapshot.Options {
 	return snapshot.Options{
-		Areas:        areas,
-		Limits:       limits,
-		GlobalIgnore: h.globalIgnore(),
-		Wanted:       scope.Wanted(),
-		Counts:       new(snapshot.Counts),
+		Areas:       areasOf(r),
+		Excluded:    store.Strings(r.Excluded),
+		Unlisted:    []string{string(r.Root) + "/" + scratch.StateDir},
+		Rebuildable: rebuildable.NewProver(h.git(r)).Prove,
+		Counts:      new(snapshot.Counts),
 	}
 }
 
 // comparison describes a scan whose result is compared with a record's snapshots.
 func (h *History) comparison(r *store.Record) snapshot.Options {
 	o := h.options(r)
-	o.Compare, o.Earlier = true, snapshotsOf(r)
+	o.Compare, o.Earlier = true, r.Snapshots()
 	if !r.HasEnd() {
 		o.RunBegan = r.Started
 	}
 	return o
 }
 
-func snapshotsOf(r *store.Record) []snapshot.Entry {
-	if r.HasEnd() {
-		return []snapshot.Entry{snapshot.Top(r.After), snapshot.Top(r.Before)}
+// latestSnapshots returns some that spare a new run most of its reading: the
+// checkout's last, and for each area that it shares, the last of any recent run.
+func (h *History) latestSnapshots(record *store.Record, areas []string) (latest []snapshot.Entry) {
+	var used []string
+	for r := range h.store.Sound(store.Filter{Checkout: record.Checkout}) {
+		// A reader of its own, since damage there only means more to read.
+		if probe := (snapshot.Reader{Packs: h.store.Reader.Packs}); probe.List(r.Snapshots()[0]) != nil && probe.List(snapshot.Top(r.Before)) != nil {
+			latest, used = append(latest, h.MovedTo(r, string(record.Root)).Snapshots()[0]), append(used, r.ID)
+		}
+		break
 	}
-	return []snapshot.Entry{snapshot.Top(r.Before)}
-}
-
-// latestSnapshots returns one that spares a new run most of its reading: the
-// checkout's last, or for a new worktree the last of its repository.
-func (h *History) latestSnapshots(record *store.Record) []snapshot.Entry {
-	for r := range h.store.Records(string(record.Root)) {
-		return snapshotsOf(r)[:1]
-	}
-	if record.CommonDir == "" {
-		return nil
-	}
-	for r := range h.store.Records("") {
-		if r.CommonDir == record.CommonDir {
-			return snapshotsOf(r)[:1]
+	const recent = 50
+	shared, seen := slices.Clone(areas[1:]), 0
+	for r := range h.store.Sound(store.Filter{}) {
+		if seen++; len(shared) == 0 || seen > recent {
+			break
+		}
+		count, its := len(shared), areasOf(r)
+		shared = slices.DeleteFunc(shared, func(path string) bool {
+			return slices.ContainsFunc(its, func(area string) bool { return fspath.Within(area, path) })
+		})
+		if len(shared) < count && !slices.Contains(used, r.ID) {
+			latest = append(latest, r.Snapshots()[0])
 		}
 	}
-	return nil
+	return latest
 }
 
 func (h *History) reportScan(doing string, counts *snapshot.Counts) (stop func()) {
 	return h.report(func() string {
-		return fmt.Sprintf("%s: %d files, %d MiB so far", doing, counts.Entries.Load(), counts.Bytes.Load()>>20)
+		return fmt.Sprintf("%s: %d files, %s read so far", doing, counts.Entries.Load(), ShowSize(counts.Bytes.Load()))
 	})
 }
 
-// keep takes a snapshot and stores it.
-func (h *History) keep(ctx context.Context, doing string, o snapshot.Options) (snapshot.Entry, error) {
+// keep takes a snapshot for a record, and stores it.
+func (h *History) keep(ctx context.Context, doing string, r *store.Record, o snapshot.Options) (snapshot.Entry, error) {
 	defer h.reportScan(doing, o.Counts)()
-	return h.store.Keep(ctx, o)
+	return h.store.Keep(ctx, o, r.Budget)
 }
 
-// preview takes a snapshot to compare with a record's, and stores nothing.
-func (h *History) preview(ctx context.Context, r *store.Record) (snapshot.Entry, error) {
-	o := h.comparison(r)
+// preview takes a snapshot, and stores nothing.
+func (h *History) preview(ctx context.Context, o snapshot.Options) (snapshot.Entry, error) {
 	defer h.reportScan("looking for changes", o.Counts)()
 	return h.store.Reader.Scan(ctx, o)
 }
 
-// changesSoFar compares the present state with the start of a run.
-func (h *History) changesSoFar(ctx context.Context, r *store.Record) (change.Set, error) {
-	now, err := h.preview(ctx, r)
-	if err != nil {
-		return change.Set{}, err
-	}
-	return change.Find(h.store.Reader, scopeOf(r), snapshot.Top(r.Before), now)
-}
-
 // end records the present state as the one that a run left.
 func (h *History) end(ctx context.Context, r *store.Record) (change.Set, error) {
-	after, err := h.keep(ctx, "looking for changes", h.comparison(r))
+	if !h.store.HasSaves(r) {
+		after, err := h.keep(ctx, "looking for changes", r, h.comparison(r))
+		if err != nil {
+			return change.Set{}, err
+		}
+		return h.endWith(r, after, nil)
+	}
+	log, err := h.store.OpenLog(ctx, r)
 	if err != nil {
 		return change.Set{}, err
 	}
-	return h.endWith(r, after)
+	defer log.Close()
+	after, err := h.addSave(ctx, r, log, SaveRequest{Cause: lastCause(r.CutShort, log.Saves)})
+	if err != nil {
+		return change.Set{}, err
+	}
+	return h.endWith(r, after, log.Saves)
 }
 
-func (h *History) endWith(r *store.Record, after snapshot.Entry) (change.Set, error) {
-	changes, err := change.Find(h.store.Reader, scopeOf(r), snapshot.Top(r.Before), after)
+func (h *History) endWith(r *store.Record, after snapshot.Entry, saves []store.Save) (change.Set, error) {
+	ended := *r
+	ended.After, ended.Ended = after.Hash, time.Now().UTC()
+	changes, _, err := h.changesOf(&ended, h.timelineOf(&ended, saves), timeline.Choice{})
 	if err != nil {
 		return change.Set{}, err
 	}
-	ended := *r
-	ended.After, ended.Ended, ended.Counts = after.Hash, time.Now().UTC(), count(changes)
+	ended.Counts = count(changes)
+	if len(saves) > 0 {
+		ended.Steps = saves[len(saves)-1].Steps
+	}
 	err = h.store.Put(&ended)
 	if err != nil {
 		return change.Set{}, err
@@ -133,11 +168,29 @@ func (h *History) endWith(r *store.Record, after snapshot.Entry) (change.Set, er
 	return changes, nil
 }
 
-// endAbandoned ends the records in root whose process was killed, so that what
-// happens from now on is not put down to them. It reports whether it found any.
-func (h *History) endAbandoned(ctx context.Context, root string) (found bool) {
-	for r := range h.store.Records(root) {
-		if r.HasEnd() {
+// changesOf adds up the chosen steps of a run.
+func (h *History) changesOf(r *store.Record, steps timeline.Timeline, choice timeline.Choice) (change.Set, timeline.Selection, error) {
+	selection, err := steps.Select(choice, nil)
+	if err != nil {
+		return change.Set{}, selection, fmt.Errorf("run %s: %w; see contain changes --steps %[1]s", r.ID, err)
+	}
+	reader, scope := h.reader(r), scopeOf(r)
+	net := selection.Net(reader, scope)
+	changes, err := change.Find(reader, scope, net.Before, net.After)
+	if err == nil && len(selection.Spared().Numbers()) > 0 {
+		// What runs later is worth a look even if the agent seemed to be idle.
+		var all change.Set
+		all, err = change.Find(reader, scope, selection.Spans[0].Before, selection.Spans[len(selection.Spans)-1].After)
+		changes.RunsLater = all.RunsLater
+	}
+	return changes, selection, err
+}
+
+// endAbandoned ends the records in a new one's checkout whose process was killed, so
+// that what happens from now on is not put down to them. It reports whether it found any.
+func (h *History) endAbandoned(ctx context.Context, next *store.Record) (found bool) {
+	for r := range h.store.Sound(store.Filter{Checkout: next.Checkout}) {
+		if r.HasEnd() || r.IsBare {
 			continue
 		}
 		claim, err := h.store.Claim(r)
@@ -147,8 +200,11 @@ func (h *History) endAbandoned(ctx context.Context, root string) (found bool) {
 		// Its own process may have ended it just before giving up the claim.
 		r, err = h.store.Reload(r)
 		if err == nil && !r.HasEnd() {
+			// Damage to this record is no concern of the next one's.
+			own := &History{User: h.User, store: h.store.WithNewReader()}
+			r = own.MovedTo(r, string(next.Root))
 			found, r.CutShort = true, true
-			changes, err := h.end(ctx, r)
+			changes, err := own.end(ctx, r)
 			if err == nil {
 				h.warnOfAbandoned(r, changes)
 			}
@@ -160,11 +216,11 @@ func (h *History) endAbandoned(ctx context.Context, root string) (found bool) {
 
 // warnOfAbandoned raises the alarms that a killed run could not.
 func (h *History) warnOfAbandoned(r *store.Record, changes change.Set) {
-	if h.progress == nil || r.Undoes != "" || len(changes.RunsLater) == 0 {
+	if h.Progress == nil || r.Undoes != "" || len(changes.RunsLater) == 0 {
 		return
 	}
-	h.progress("the earlier run " + r.ID + " was cut short before it could report its changes")
-	for _, line := range summarize(r, h.home, changes).Lines() {
-		h.progress(line)
+	h.Progress("the earlier run " + r.ID + " was cut short before it could report its changes")
+	for _, line := range summarize(r, h.Home, changes).Lines() {
+		h.Progress(line)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/contain/contain/internal/checkpoint/pack"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
 )
 
@@ -33,12 +33,12 @@ func (w world) expectSoundStore() {
 	defer h.Close()
 	reader, seen := h.store.Reader, map[[32]byte]bool{}
 	for _, r := range h.All() {
-		for _, top := range snapshotsOf(r) {
+		for _, top := range r.Snapshots() {
 			reader.Walk("", top, func(_ string, e snapshot.Entry) bool {
 				isNew := !seen[e.Hash]
 				seen[e.Hash] = true
 				if isNew && e.IsFile() {
-					w.Must(reader.Packs.Copy(io.Discard, e.Hash))
+					w.Must(reader.Copy(nowhere{}, e))
 				}
 				return isNew
 			})
@@ -46,6 +46,10 @@ func (w world) expectSoundStore() {
 	}
 	w.Must(reader.Err())
 }
+
+type nowhere struct{}
+
+func (nowhere) WriteAt(p []byte, _ int64) (int, error) { return len(p), nil }
 
 func (w world) usage() (runs int, bytes int64) {
 	h := w.open()
@@ -72,49 +76,78 @@ func TestTheStoreIsPrivateAndHasNoLinks(t *testing.T) {
 	w.expect("find "+storeDir+" -perm -040 -o -perm -004 -o -type f -links +1", "")
 }
 
-func TestRunsAreBoundedByCount(t *testing.T) {
-	set(t, &bounds.RunsPerCheckout, 3)
-	set(t, &bounds.Runs, 5)
-	w := newRepo(t)
-	damage := w.run("rm b")
-	for range 5 {
-		w.run("true")
-	}
-	if runs, _ := w.usage(); runs != 3 {
-		t.Errorf("%d runs are kept, want 3", runs)
-	}
-	w.undo(damage.ID) // idle runs did not push it out
-	w.expect("cat b", "b")
-	for i := range 6 {
-		w.sh(fmt.Sprint("mkdir $O/", i))
-		w.in(fmt.Sprint("$O/", i)).run("touch f")
-	}
-	if runs, _ := w.usage(); runs != 5 {
-		t.Errorf("%d runs are kept, want 5", runs)
+// age makes every run so much older.
+func (w world) age(by time.Duration) {
+	h := w.open()
+	defer h.Close()
+	for _, r := range h.All() {
+		saves, err := h.store.Saves(r)
+		w.Must(err)
+		h.store.Remove(r)
+		r.Started, r.Ended = r.Started.Add(-by), r.Ended.Add(-by)
+		w.Must(h.store.Put(r))
+		if saves != nil {
+			w.Must(h.store.ReplaceSaves(r, saves))
+		}
 	}
 }
 
-func TestTheStoreIsBoundedBySize(t *testing.T) {
-	set(t, &bounds.Bytes, 5<<20)
+const day = 24 * time.Hour
+
+func TestRunsAreKeptForSevenDaysAndThenThinned(t *testing.T) {
 	w := newWorld(t)
-	for range 12 {
-		w.run(mebibyteOfNoise + " >f")
-		if _, bytes := w.usage(); bytes > bounds.Bytes {
-			t.Fatalf("the store holds %d bytes", bytes)
+	w.sh("echo only >notes")
+	first := w.run("rm notes")
+	for i := range 54 {
+		w.Must(os.WriteFile(w.Root+"/f", fmt.Append(nil, i), 0o644))
+		w.finish(w.save())
+	}
+	w.age(6 * day)
+	w.run("true")
+	w.undo(first.ID)
+	w.expect("cat notes", "only")
+	for _, c := range []struct {
+		by   time.Duration
+		runs int
+	}{{2 * day, 50}, {31 * day, 1}} {
+		w.age(c.by)
+		w.run("true")
+		if runs, _ := w.usage(); runs != c.runs {
+			t.Errorf("%d runs are kept, want %d", runs, c.runs)
 		}
 		w.expectSoundStore()
 	}
 }
 
+func TestOnlyOldRunsMakeRoomForNewOnes(t *testing.T) {
+	w := newWorld(t)
+	w.budget = 4 << 20
+	var err error
+	for i := 0; err == nil && i < 8; i++ {
+		w.sh(mebibyteOfNoise + " >f")
+		var run *Run
+		if run, err = Save(t.Context(), w.request()); err == nil {
+			w.sh("rm f")
+			w.finish(run)
+		}
+	}
+	var full *BudgetError
+	if runs, bytes := w.usage(); !errors.As(err, &full) || runs != 3 || bytes > w.budget {
+		t.Fatalf("got %v, with %d runs in %d bytes", err, runs, bytes)
+	}
+	w.age(8 * day)
+	w.undo(w.run("rm f").ID)
+	w.expect("wc -c <f | xargs", "1048576")
+}
+
 func TestSweepsAreSafeBesideSaves(t *testing.T) {
-	set(t, &bounds.Bytes, 0)
 	w := newWorld(t)
 	var working sync.WaitGroup
 	for i := range 4 {
 		w.Write(fmt.Sprint("$O/", i, "/f"), "")
 		w := w.in(fmt.Sprint("$O/", i))
 		working.Go(func() {
-			for round := range 15 {
+			for round := range 6 {
 				// The same contents as the others have just had, or soon will.
 				err := os.WriteFile(w.Root+"/f", fmt.Append(nil, round%3), 0o644)
 				run, saveErr := Save(t.Context(), w.request())
@@ -127,6 +160,9 @@ func TestSweepsAreSafeBesideSaves(t *testing.T) {
 				if err != nil || finishErr != nil || summary.Modified != 1 {
 					t.Error(err, finishErr, summary)
 				}
+				if round%3 == 0 {
+					w.user().makeRoom(t.Context()) // it sweeps
+				}
 			}
 		})
 	}
@@ -134,51 +170,73 @@ func TestSweepsAreSafeBesideSaves(t *testing.T) {
 	w.expectSoundStore()
 }
 
-func TestLimits(t *testing.T) {
-	set(t, &limits, snapshot.Limits{Entries: 200, Bytes: 1 << 20, IgnoredFile: 1000})
-	for _, tooMuch := range []string{"touch $(seq 300)", "dd if=/dev/null of=sparse bs=1048576 seek=100000"} {
-		w := newRepo(t)
-		w.sh(tooMuch)
-		_, err := Save(t.Context(), w.request())
-		if runs, bytes := w.usage(); !errors.Is(err, snapshot.ErrTooLarge) || runs > 0 || bytes > 0 {
-			t.Errorf("%s: %v, with %d runs and %d bytes stored", tooMuch, err, runs, bytes)
-		}
-	}
-
-	// A large ignored file does not count, and a flood in the run hides nothing.
+func TestTheUserIsAskedOnceAboutALargePath(t *testing.T) {
 	w := newRepo(t)
-	w.sh(mebibyteOfNoise + " >.env")
-	run := w.run("dd if=/dev/null of=a-flood bs=1048576 seek=100000; echo run >b; rm .env")
-	if _, left := w.undo(run.ID); left != ".env a-flood" {
+	w.budget = 2 << 20
+	w.sh("mkdir -p data/raw; for f in 1 2 3 4 5; do " + mebibyteOfNoise + " >data/raw/$f; done; echo x >data/README")
+	var asked []string
+	request := w.request()
+	for _, answer := range []Answer{Refuse, KeepReadOnly, Refuse} {
+		request.Ask = func(large snapshot.PathSize) Answer {
+			asked = append(asked, w.Abridge(large.Path))
+			return answer
+		}
+		run, err := Save(t.Context(), request)
+		if len(asked) == 1 {
+			if err == nil || !strings.Contains(err.Error(), "data/raw (5 MiB)") {
+				t.Fatalf("got %v", err)
+			}
+			continue
+		}
+		w.Must(err)
+		w.finish(run)
+		if got := w.Abridge(fmt.Sprint(run.ReadOnly, run.NotSaved)); got != "[$R/data/raw] []" {
+			t.Errorf("the run leaves out %s", got)
+		}
+		w.sh("cd ..; mv $R $O/renamed; mv $O/renamed $R")
+	}
+	if got := fmt.Sprint(asked); got != "[$R/data/raw $R/data/raw]" {
+		t.Errorf("asked about %s", got)
+	}
+}
+
+func TestAFloodInTheRunHidesNothing(t *testing.T) {
+	w := newRepo(t)
+	w.budget = 2 << 20
+	run := w.run("for f in 1 2 3; do " + mebibyteOfNoise + "; done >a-flood; echo run >b")
+	if text := strings.Join(run.Lines(), "\n"); !strings.Contains(text, "no room for 1 file") {
+		t.Errorf("the summary is %q", text)
+	}
+	if _, left := w.undo(run.ID); left != "a-flood" {
 		t.Errorf("left alone: %s", left)
 	}
-	w.expect("cat b", "b")
+	w.undo(run.ID, "--force")
+	w.expect("cat b; test ! -e a-flood", "b")
 }
 
 func TestADamagedStoreIsReportedAndHeals(t *testing.T) {
 	w := newWorld(t)
 	w.sh("echo precious >f")
-	run := w.run("echo run >f")
+	run := w.run("echo run >f; touch new")
 	packs, _ := filepath.Glob(w.Spell(storeDir + "/packs/*"))
 	for _, path := range packs {
 		data, err := os.ReadFile(path)
 		w.Must(err)
 		w.Must(os.WriteFile(path, []byte(strings.Replace(string(data), "precious", "rotten..", 1)), 0o600))
 	}
-	_, outcome, err := w.tryUndo(run.ID)
-	if err != nil || len(outcome.Failures) != 1 {
-		t.Errorf("got %v, %v; want one failure", outcome, err)
+	if _, err := w.tryUndo(run.ID); !errors.Is(err, pack.ErrDamaged) {
+		t.Errorf("got %v; want the damage named", err)
 	}
-	w.expect("cat f; ls -A", "run\nf")
+	w.expect("cat f; ls -A", "run\nf\nnew")
 
-	w.sh("for f in " + storeDir + "/packs/*; do echo >$f; done; echo { >" + storeDir + "/runs/9-junk.json")
+	w.sh("for f in " + storeDir + "/packs/*; do echo >$f; done; echo { >" + storeDir + "/runs/0-junk.json")
 	w.undo(w.run("rm f").ID)
 	w.expect("cat f", "run")
 }
 
 func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 	w := newWorld(t)
-	w.Write(storeDir+"/version", "2\n")
+	w.Write(storeDir+"/version", "3\n")
 	_, err := Save(t.Context(), w.request())
 	if err == nil || !strings.Contains(err.Error(), "upgrade contain") {
 		t.Errorf("got %v", err)
@@ -208,7 +266,7 @@ func TestAFileThatKeepsChanging(t *testing.T) {
 func TestSlowWorkIsReported(t *testing.T) {
 	set(t, &firstReport, time.Nanosecond)
 	messages := make(chan string, 100)
-	stop := user{progress: func(message string) { messages <- message }}.report(func() string { return "slow" })
+	stop := User{Progress: func(message string) { messages <- message }}.report(func() string { return "slow" })
 	defer stop()
 	if got := <-messages; got != "slow" {
 		t.Errorf("got %q", got)
@@ -219,7 +277,7 @@ func TestAKilledRunsAlarmIsRaisedByTheNext(t *testing.T) {
 	w := newRepo(t)
 	killed := w.save()
 	w.sh("echo x >.git/hooks/pre-commit")
-	killed.claim.Release()
+	killed.Release()
 	request, said := w.request(), ""
 	request.Progress = func(message string) { said += message }
 	run, err := Save(t.Context(), request)

@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"github.com/contain/contain/internal/checkpoint/change"
+	"github.com/contain/contain/internal/checkpoint/snapshot"
 	"github.com/contain/contain/internal/checkpoint/store"
+	"github.com/contain/contain/internal/checkpoint/timeline"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 )
@@ -20,6 +22,10 @@ type Summary struct {
 	// outside the boundary runs later.
 	RunsLater []string
 
+	// News are the steps since the last [Run.Save].
+	News timeline.Timeline
+
+	steps    int
 	warnings []string
 }
 
@@ -33,17 +39,27 @@ func count(changes change.Set) store.Counts {
 
 func summarize(r *store.Record, home string, changes change.Set) Summary {
 	counts := count(changes)
-	s := Summary{ID: r.ID, Added: counts.Added, Modified: counts.Modified, Deleted: counts.Deleted}
+	s := Summary{ID: r.ID, steps: r.Steps, Added: counts.Added, Modified: counts.Modified, Deleted: counts.Deleted}
 	for _, ref := range changes.Refs {
 		if !ref.Sibling {
 			s.Refs++
 		}
 	}
 	show := func(path string) string { return ShowPath(string(r.Root), home, path) }
+	var pastBudget []string
 	for _, file := range changes.Files {
-		if file.IsGitDir && file.Kind() == change.Deleted {
+		switch {
+		case file.IsGitDir && file.Kind() == change.Deleted:
 			s.warnings = append(s.warnings, "the git directory "+show(file.Path)+" was deleted")
+		case change.IsGutted(file.Before, file.After):
+			s.warnings = append(s.warnings, show(file.Path)+" was removed or emptied, and is in no checkpoint; to rebuild it: "+file.Before.Target)
+		case file.After.Unsaved == snapshot.PastBudget:
+			pastBudget = append(pastBudget, show(file.Path))
 		}
+	}
+	if len(pastBudget) > 0 {
+		s.warnings = append(s.warnings, fmt.Sprintf("the store had no room for %s as the run left them, such as %s; see contain prune",
+			term.Count(len(pastBudget), "file"), pastBudget[0]))
 	}
 	for _, alarm := range changes.RunsLater {
 		s.RunsLater = append(s.RunsLater, alarm.Path)
@@ -57,6 +73,9 @@ func (s Summary) Lines() []string {
 	counts := CountText(store.Counts{Added: s.Added, Modified: s.Modified, Deleted: s.Deleted, Refs: s.Refs})
 	if counts == "" {
 		return s.warnings
+	}
+	if s.steps > 1 {
+		counts += fmt.Sprintf(", in %d steps", s.steps)
 	}
 	return append([]string{fmt.Sprintf("run %s: %s; see contain changes, or contain undo", s.ID, counts)}, s.warnings...)
 }

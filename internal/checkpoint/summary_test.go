@@ -16,7 +16,11 @@ func TestSummary(t *testing.T) {
 	}{
 		{name: "nothing", run: "true"},
 		{name: "only times", run: "touch -t 203001010000 b; git status; mkdir .contain; touch .contain/x"},
-		{name: "inside an ignored directory", run: "rm node_modules/m"},
+		{name: "inside a rebuildable directory", run: "echo x >node_modules/m"},
+		{name: "a rebuildable directory", run: "rm -r node_modules", counts: "1 file deleted"},
+		{name: "git's logs", run: "rm -r .git/logs", counts: "1 file deleted"},
+		{name: "a provider's memory", setup: "mkdir -p ~/.claude/projects/p/memory; cd ~/.claude/projects/p; touch -t 202001010000 memory/m old.jsonl", run: "rm ~/.claude/projects/p/memory/m", counts: "1 file deleted"},
+		{name: "a provider's old transcript", setup: "mkdir -p ~/.claude/projects/p; touch -t 202001010000 ~/.claude/projects/p/old.jsonl", run: "rm -r ~/.claude/projects/p"},
 		{name: "a pipe", run: "mkfifo p"},
 		{name: "files", run: "echo x >b; rm -r src; mkdir -p d/e empty; touch d/e/f; chmod 600 .env", counts: "2 files added, 2 modified, 1 deleted"},
 		{name: "a commit", run: "git add notes; git commit -qm x", counts: "1 file modified, 1 ref changed"},

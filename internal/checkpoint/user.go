@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"syscall"
 
-	"github.com/contain/contain/internal/checkpoint/gitfile"
+	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/checkpoint/store"
-	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/scratch"
 	"github.com/contain/contain/internal/term"
 )
@@ -20,59 +19,44 @@ var errNoHome = errors.New("there is no home directory to keep checkpoints in; s
 // ErrInsideRun means that the store is out of reach because this process is contained.
 var ErrInsideRun = errors.New("this is inside another run, which keeps the checkpoints out of reach; leave contain first")
 
-// A user is whose store it is, and how to tell them of slow work.
-type user struct {
-	home     string
-	getenv   func(string) string
-	progress func(message string)
+// A User is whose store it is, and how to tell them of slow work.
+type User struct {
+	environ.Env
+	// Progress, if set, gets a message now and then while the work is slow. It
+	// is called from another goroutine, but never after the call has returned.
+	Progress func(message string)
 }
 
-func (u user) dir() string { return Dir(u.home, u.getenv) }
+// Dir returns the store's directory, which need not exist, or "" if the user
+// has no state directory. No command may be allowed to write there.
+func (u User) Dir() string { return catalog.OwnState(u.Env, "checkpoints") }
 
-func (u user) create(ctx context.Context) (*History, error) { return u.connect(ctx, store.Create) }
+func (u User) create(ctx context.Context) (*History, error) { return u.connect(ctx, store.Create) }
 
-func (u user) open(ctx context.Context) (*History, error) { return u.connect(ctx, store.Open) }
+func (u User) open(ctx context.Context) (*History, error) { return u.connect(ctx, store.Open) }
 
-func (u user) connect(ctx context.Context, open func(context.Context, string) (*store.Store, error)) (*History, error) {
-	if u.dir() == "" {
+func (u User) connect(ctx context.Context, open func(context.Context, string) (*store.Store, error)) (*History, error) {
+	if u.Dir() == "" {
 		return nil, errNoHome
 	}
 	defer u.report(func() string { return "waiting for another contain to tidy the checkpoints" })()
-	s, err := open(ctx, u.dir())
+	s, err := open(ctx, u.Dir())
 	if err != nil {
 		return nil, err
 	}
-	return &History{user: u, store: s}, nil
+	return &History{User: u, store: s}, nil
 }
 
 // explain adds the place and the next step to an error from writing the store.
-func (u user) explain(err error) error {
-	if errors.Is(err, errNoHome) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
+func (u User) explain(err error) error {
 	isRefused := errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
-	if isRefused && u.getenv(scratch.RootVariable) != "" {
+	switch {
+	case err == nil || errors.Is(err, errNoHome) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
+		return err
+	case isRefused && u.Get(scratch.RootVariable) != "":
 		return ErrInsideRun
+	case errors.Is(err, store.ErrUnknownFormat):
+		return fmt.Errorf("the store is in %s, and %w", term.Quote(u.Dir()), err)
 	}
-	return fmt.Errorf("the store in %s cannot be written: %w; mend that, or set XDG_STATE_HOME to a directory of yours that has room", term.Quote(u.dir()), err)
-}
-
-// globalIgnore returns the text of the user's ignore file for all repositories.
-func (u user) globalIgnore() []byte {
-	configHome := u.getenv("XDG_CONFIG_HOME")
-	if !filepath.IsAbs(configHome) {
-		configHome = filepath.Join(u.home, ".config")
-	}
-	configs := []string{filepath.Join(configHome, "git", "config"), filepath.Join(u.home, ".gitconfig")}
-	if chosen := u.getenv("GIT_CONFIG_GLOBAL"); chosen != "" {
-		configs = []string{chosen}
-	}
-	file := filepath.Join(configHome, "git", "ignore")
-	for _, config := range configs {
-		settings, _ := gitfile.ParseConfig(fspath.Peek(config)) // without it, more is saved
-		for _, value := range gitfile.Values(settings, "core", "excludesfile") {
-			file = fspath.Expand(u.home, value)
-		}
-	}
-	return fspath.Peek(file)
+	return fmt.Errorf("the store in %s cannot be written: %w; mend that, or set XDG_STATE_HOME to a directory of yours that has room", term.Quote(u.Dir()), err)
 }

@@ -3,6 +3,7 @@
 package checkpoint
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -27,7 +28,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	w.Must(err)
 	w.Must(os.WriteFile(dir+"/test", program, 0o755))
 	w.Must(os.Chown(dir, nobody, nobody))
-	cmd := exec.Command(dir+"/test", "-test.run=Random|AnUndoMayBeKilled|Unreadable|ReadOnly", "-seeds=12")
+	cmd := exec.Command(dir+"/test", "-test.run=Random|AnUndoMayBeKilled|Unreadable|ReadOnly", fmt.Sprint("-seeds=", *seeds/2))
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "TMPDIR="+dir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	out, err := cmd.CombinedOutput()
@@ -69,7 +70,7 @@ func TestAReadOnlyStore(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "permission denied") || !strings.Contains(err.Error(), "XDG_STATE_HOME") {
 		t.Errorf("got %v; want the cause and the fix", err)
 	}
-	_, _, err = w.tryUndo("")
+	_, err = w.tryUndo("")
 	if err == nil {
 		t.Error("an undo ran without its checkpoint")
 	}

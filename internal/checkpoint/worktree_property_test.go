@@ -16,8 +16,8 @@ var worktreeDamage = []string{
 }
 
 func TestUndoMendsRandomDamageToASharedRepository(t *testing.T) {
-	const state = `git fsck --full --no-dangling --no-reflogs; git rev-parse main mine old other stash; git symbolic-ref HEAD
-		for dir in $R $O/other $O/../root; do git -C $dir ls-files --stage; git -C $dir rev-parse HEAD; done`
+	const state = `git fsck --full --no-dangling --no-reflogs 2>/dev/null; git rev-parse main mine old other stash; git symbolic-ref HEAD
+		for dir in $R $O/other $O/../root; do git -C $dir ls-files --stage | cksum; git -C $dir rev-parse HEAD; done`
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			v := newVandal(t, seed)

@@ -23,7 +23,7 @@ const branchTips = "git for-each-ref --format='%(refname:short):%(subject)' refs
 var worktreeCases = []undoCase{
 	{
 		name: "its own branch goes back, and no other", run: "echo run >b; git commit -qam run; git branch new; git branch -f old; git -C $O/other commit -qm sibling --allow-empty",
-		left:  "refs/heads/new refs/heads/old refs/heads/other",
+		left:  "refs/heads/new refs/heads/old",
 		check: branchTips + "; git status --short", want: "main:two mine:two new:run old:run other:sibling",
 	},
 	{name: "a deleted branch comes back", run: "git pack-refs --all; git branch -D old", check: branchTips, want: "main:two mine:two old:one other:two"},
@@ -39,19 +39,22 @@ var worktreeCases = []undoCase{
 	},
 	{name: "packed-refs is garbled", setup: "git pack-refs --all", run: "echo junk >$O/../root/.git/packed-refs", check: branchTips, want: "main:two mine:two old:one other:two"},
 	{name: "the stash is cleared", setup: twoStashes, run: "git stash clear", check: "git stash list | wc -l | xargs", want: "2"},
-	{name: "a dropped stash is named", setup: twoStashes, run: "git stash drop stash@{1}", left: "$O/../root/.git/refs/stash", check: "git show stash:b", want: "y"},
+	{name: "a dropped stash comes back", setup: twoStashes, run: "git stash drop stash@{1}", check: "git show stash@{0}:b stash@{1}:b", want: "y\nx"},
+	{name: "a new stash may be a sibling's", run: twoStashes, left: "refs/stash", check: "git show stash:b", want: "y"},
+	{name: "its own new branch goes", run: "git checkout -qb topic; git commit -qm run --allow-empty", check: branchTips, want: "main:two mine:two old:one other:two"},
+	{name: "an idle sibling's branch goes back", run: "git update-ref refs/heads/other HEAD~", check: branchTips, want: "main:two mine:two old:one other:two"},
 	{
 		name: "the named stash goes back with its list", setup: twoStashes, run: "git stash drop", paths: []string{"$O/../root/.git/refs/stash"},
 		check: "git show stash@{0}:b stash@{1}:b", want: "y\nx",
 	},
 	{
 		name: "a sibling finishes its merge", setup: "cd $O/other; git rev-parse HEAD~ >$(git rev-parse --git-path MERGE_HEAD)", run: "git -C $O/other commit -qm merge",
-		left: "refs/heads/other", check: "ls $O/../root/.git/worktrees/other | grep -c MERGE_HEAD || true", want: "0",
+		check: "ls $O/../root/.git/worktrees/other | grep -c MERGE_HEAD || true", want: "0",
 	},
 	{name: "a sibling is removed", run: "git worktree remove $O/other", check: "ls $O/../root/.git/worktrees", want: "mine"},
 	{
 		name: "a sibling takes over the branch", run: "git checkout -q --detach; cd $O/other; git checkout -q mine; git commit -qm sibling --allow-empty",
-		left: "refs/heads/mine", check: "git -C $O/other log -1 --format=%s", want: "sibling",
+		left: "HEAD", check: "git -C $O/other log -1 --format=%s", want: "sibling",
 	},
 	{
 		name: "a hook and a command in the settings", run: "echo x >$(git rev-parse --git-path hooks)/pre-commit; git config core.pager x",
@@ -73,7 +76,7 @@ func TestUndoInAWorktree(t *testing.T) {
 
 func (c undoCase) inWorktree(w world) {
 	spell := strings.NewReplacer("$O/..", strings.TrimSuffix(w.Out, "/out")).Replace
-	c.left = spell(c.left)
+	c.left = w.Abridge(spell(c.left))
 	if len(c.paths) > 0 {
 		c.paths = []string{spell(c.paths[0])}
 	}
@@ -84,14 +87,14 @@ func TestUndoInTheMainCheckoutSparesItsWorktrees(t *testing.T) {
 	undoCase{
 		setup: "git worktree add -q $O/other",
 		run:   "git commit -qm run --allow-empty; cd $O/other; echo s >b; git commit -qam sibling; echo staged >b; git add b",
-		left:  "refs/heads/other", check: branchTips + "; git -C $O/other status --short", want: "main:two other:sibling\nM  b",
+		check: branchTips + "; git -C $O/other status --short", want: "main:two other:sibling\nM  b",
 	}.try(newRepo(t))
 }
 
 func TestUndoInAWorktreeInsideItsBareRepository(t *testing.T) {
 	w := newRepo(t)
 	w.sh("git clone -q --bare . $O/bare; cd $O/bare; git worktree add -q mine; git worktree add -q other")
-	undoCase{run: "rm b ../other/b; git commit -qam run", check: "git status --short; git log -1 --format=%s; ls ../other", want: "two\nsrc"}.try(w.in("$O/bare/mine"))
+	undoCase{run: "rm b ../other/b; git commit -qam run", check: "git status --short; git log -1 --format=%s; ls ../other", want: "two\npackage.json\nsrc"}.try(w.in("$O/bare/mine"))
 }
 
 func TestUndoOneOfEightParallelWorktrees(t *testing.T) {
@@ -156,7 +159,7 @@ func TestUndoWithReftable(t *testing.T) {
 	t.Run("dropping an older stash is a change", func(t *testing.T) {
 		w := newReftableWorktree(t)
 		w.sh(twoStashes)
-		if summary := w.run("git stash drop stash@{1}"); summary.Modified != 1 {
+		if summary := w.run("git stash drop stash@{1}"); summary.Refs != 1 {
 			t.Errorf("got %+v", summary)
 		}
 	})

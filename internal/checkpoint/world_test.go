@@ -10,13 +10,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/contain/contain/internal/catalog"
-	"github.com/contain/contain/internal/checkpoint/undo"
+	"github.com/contain/contain/internal/checkpoint/change"
+	"github.com/contain/contain/internal/checkpoint/timeline"
+	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/gitdir"
 	"github.com/contain/contain/internal/testworld"
@@ -24,7 +27,10 @@ import (
 
 // A world runs shell scripts in a checkout. They are not contained, and aim
 // only at the world's own directories.
-type world struct{ testworld.World }
+type world struct {
+	testworld.World
+	budget int64
+}
 
 func newWorld(t *testing.T) world {
 	w := world{World: testworld.New(t)}
@@ -41,7 +47,7 @@ func newRepo(t *testing.T) world {
 }
 
 func (w world) fillRepo() {
-	w.sh(`mkdir src; echo one >src/a; echo b >b; printf '.env\nnode_modules/\n' >.gitignore
+	w.sh(`mkdir src; echo one >src/a; echo b >b; echo {} >package.json; printf '.env\nnode_modules/\n' >.gitignore
 		git add .; git commit -qm one; echo two >src/a; git commit -qam two
 		echo secret >.env; echo draft >notes; mkdir node_modules; echo m >node_modules/m`)
 }
@@ -90,11 +96,18 @@ func (w world) expect(script, want string) {
 	}
 }
 
-func noVariables(string) string { return "" }
+func (w world) user() User {
+	return User{Env: environ.Env{Home: w.Home, Vars: []string{"PATH=" + os.Getenv("PATH")}}}
+}
 
+// request saves $O/granted too, as a path that was named with --write.
 func (w world) request() Request {
 	layout, _ := gitdir.Find(w.Root) // a test may have broken it
-	request := Request{Home: w.Home, Getenv: noVariables, Root: w.Root, Command: []string{"test"}, GitDir: layout.Dir, CommonDir: layout.Common}
+	request := Request{
+		User: w.user(), Root: w.Root, Command: []string{"test"}, GitDir: layout.Dir, CommonDir: layout.Common,
+		Granted: []string{filepath.Dir(w.Home) + "/out/granted"}, States: []change.State{{Path: w.Home + "/.claude", Provider: "claude"}},
+		Budget: w.budget,
+	}
 	for _, row := range catalog.RunsLaterInState("claude") {
 		row.Path = w.Home + "/.claude/" + row.Path
 		request.RunsLater = append(request.RunsLater, row)
@@ -126,38 +139,46 @@ func (w world) run(script string) Summary {
 
 func (w world) open() *History {
 	w.Helper()
-	h, err := Open(w.Context(), w.Home, noVariables, nil)
+	h, err := Open(w.Context(), w.user())
 	w.Must(err)
 	return h
 }
 
-// tryUndo undoes a run, or the last one if id is "". Paths are relative to the root.
-func (w world) tryUndo(id string, paths ...string) (plan *undo.Plan, outcome Outcome, err error) {
+// tryUndo undoes a run, or the last one if id is "". Paths are relative to the root, or flags of contain undo.
+func (w world) tryUndo(id string, paths ...string) (outcome Outcome, err error) {
 	h := w.open()
 	defer h.Close()
-	request := UndoRequest{Confirm: func(p *undo.Plan) bool {
-		plan = p
-		return true
-	}}
+	var request UndoRequest
 	for _, path := range paths {
-		request.Paths = append(request.Paths, fspath.Join(w.Root, path))
+		switch path {
+		case "--force":
+			request.Force = true
+		case "--since":
+			request.Since = true
+		case "--last":
+			request.Last = true
+		default:
+			request.Paths = append(request.Paths, fspath.Join(w.Root, path))
+		}
 	}
+	id, request.Step, err = timeline.ParseName(id)
+	w.Must(err)
 	request.Run, err = h.Find(w.Root, id)
 	w.Must(err)
 	outcome, err = h.Undo(w.Context(), request)
-	return plan, outcome, err
+	return outcome, err
 }
 
 // undo returns the undo's own id, and the names of what it left alone.
 func (w world) undo(id string, paths ...string) (undoID, left string) {
 	w.Helper()
-	plan, outcome, err := w.tryUndo(id, paths...)
+	outcome, err := w.tryUndo(id, paths...)
 	w.Must(err)
 	if len(outcome.Failures) > 0 {
 		w.Fatalf("steps failed: %v", outcome.Failures)
 	}
 	var names []string
-	for _, l := range plan.Left {
+	for _, l := range outcome.Plan.Left {
 		if l.Ref.Name != "" {
 			names = append(names, l.Ref.Name)
 		} else {
@@ -204,14 +225,19 @@ func (w world) picture(dir string) picture {
 	return p
 }
 
-// expectPicture ends the test unless dir is as it was, byte for byte.
+// gitRecords matches what an undo does not put back byte for byte. Git is asked about those.
+var gitRecords = regexp.MustCompile(`/\.git/(modules/[^/]+/|worktrees/[^/]+/)?(objects|logs|refs|packed-refs|index|sharedindex\.\w+|\w+_(HEAD|EDITMSG)|info/refs|gc\.log)(/|$)`)
+
+// expectPicture ends the test unless dir is as it was, byte for byte. Of git's
+// records, it wants only that no object is missing or changed.
 func (w world) expectPicture(dir string, want picture) {
 	w.Helper()
 	got := w.picture(dir)
 	all := maps.Clone(got)
 	maps.Copy(all, want)
 	for _, path := range slices.Sorted(maps.Keys(all)) {
-		if got[path] != want[path] {
+		isOldObject := strings.Contains(path, "/objects/") && want[path] != ""
+		if got[path] != want[path] && (isOldObject || !gitRecords.MatchString(path)) {
 			w.Errorf("%q is %q, want %q", path, got[path], want[path])
 		}
 	}

@@ -21,8 +21,8 @@ const (
 
 	// ProfileDev is for a developer's working day. It also grants tools' caches
 	// and stores and a worktree's git directory, puts scratch space outside the
-	// checkout and ends survivors. Where it can, it isolates
-	// signals and saves a checkpoint.
+	// checkout, saves a checkpoint and ends survivors. Where it can, it
+	// isolates signals.
 	ProfileDev Profile = "dev"
 )
 
@@ -87,6 +87,13 @@ type Options struct {
 	Checkpoint     core.Mode // save the checkout first, for `contain changes` and `contain undo`
 	EndSurvivors   *bool     // when the command exits, end the processes that it leaves running
 
+	// CheckpointBudget is the number of bytes that the store of checkpoints must stay
+	// within. Zero means 20 GiB, or a quarter of the free space if that is less.
+	CheckpointBudget int64
+
+	// NoSave lists absolute paths that the checkpoint leaves out.
+	NoSave []string
+
 	// Timeout, if set, ends the run as a context's deadline would. Grace is how
 	// long the run's processes have between SIGTERM and SIGKILL when it is ended;
 	// zero means five seconds.
@@ -97,8 +104,8 @@ type Options struct {
 	// ended: against ContainmentRoot, or without one, the command's directory.
 	Declarations core.Declarations
 
-	// Events, if set, is told of a refused admission, and of what a run with a
-	// checkpoint has changed. Scope labels the events.
+	// Events, if set, is told of a refused admission, of what a run with a checkpoint
+	// has changed, and of the end of the run. Scope labels the events.
 	Events event.Sink
 	Scope  event.Scope
 
@@ -114,7 +121,8 @@ type Options struct {
 	OnRefusal func(advice.Refusal)
 
 	// Ask, if set, gets the user's consent to a set-up step that a provider needs
-	// before it starts. Without it no such step is taken, and a notice explains.
+	// before it starts, and decides about paths that are too large to save. Without
+	// it no such step is taken, and such a run is refused.
 	Ask func(question string) bool
 
 	source Source // set by File.Options
@@ -149,7 +157,7 @@ func Defaults(p Profile) (Options, error) {
 		}, nil
 	case ProfileDev:
 		return Options{
-			Profile: ProfileDev, Scratch: ScratchOutside, Checkpoint: core.ModeAuto, EndSurvivors: &yes,
+			Profile: ProfileDev, Scratch: ScratchOutside, Checkpoint: core.ModeRequire, EndSurvivors: &yes,
 			Namespaces: core.ModeAuto, IsolateSignals: core.ModeAuto, IsolateSockets: core.ModeAuto,
 		}, nil
 	}

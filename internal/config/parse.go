@@ -99,6 +99,8 @@ func readOptions(t table, reason string) (o Options) {
 	o.Scratch = oneOf(t, "scratch", ScratchInside, ScratchOutside)
 	o.Namespaces = t.mode("namespaces")
 	o.Checkpoint = t.mode("checkpoint")
+	o.CheckpointBudget = word(t, "checkpoint_budget", `a size, such as "50GB"`, ParseSize)
+	o.source.NoSave = t.entries("no_save", reason)
 	o.EndSurvivors = t.flag("end_survivors")
 	for _, kind := range t.list("isolate") {
 		if Isolate(&o, kind) != nil {

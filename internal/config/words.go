@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/docker/go-units"
 	"github.com/contain/contain/core"
 )
 
@@ -28,6 +29,15 @@ func ParseSwitch(word string) (*bool, error) {
 	}
 	on := mode.On()
 	return &on, nil
+}
+
+// ParseSize reads a number of bytes, such as 500MB or 1.5GiB. Each unit is 1,024 of the one before.
+func ParseSize(text string) (int64, error) {
+	size, err := units.RAMInBytes(text)
+	if err != nil || size <= 0 {
+		return 0, fmt.Errorf("%q is not a size, such as 50GB", text)
+	}
+	return size, nil
 }
 
 // Isolate applies one value of --isolate, or of its config key, to o.

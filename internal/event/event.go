@@ -26,6 +26,12 @@ const (
 	// second names one changed file that something unconfined runs later.
 	RunChanged       Kind = "worker.run_changed"
 	RunsLaterChanged Kind = "worker.runs_later_changed"
+
+	// StepSaved comes while a run with a checkpoint goes on, from another goroutine.
+	StepSaved Kind = "worker.step_saved"
+
+	// RunEnded is the last event of every run whose command has started.
+	RunEnded Kind = "worker.run_ended"
 )
 
 // An Event is a record for an orchestrator's log. Build one with [New].
@@ -63,6 +69,16 @@ type Payload struct {
 	Modified int    `json:"modified,omitempty"`
 	Deleted  int    `json:"deleted,omitempty"`
 	Refs     int    `json:"refs,omitempty"`
+
+	// For StepSaved, with Run and the counts:
+	Step   int    `json:"step,omitempty"`
+	By     string `json:"by,omitempty"`
+	Label  string `json:"label,omitempty"`
+	Prompt string `json:"prompt,omitempty"`
+
+	// For RunEnded, with Run if there is a checkpoint, and Reason if contain ended it:
+	Status *int `json:"status,omitempty"` // as a shell gives it, so 128 and the number of a signal
+	Signal int  `json:"signal,omitempty"`
 }
 
 // New returns an event of the present time and format version.

@@ -75,7 +75,7 @@ func TestCancellingSendsSIGTERMToAllAndWaitsForTheirCleanUp(t *testing.T) {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = endlessInput(t), out, out
 		w.settings.Grace = time.Hour
 		ctx, cancel := context.WithCancelCause(t.Context())
-		wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
+		wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings)))).Wait
 		out.awaitReady(t)
 		cause := errors.New("no longer wanted")
 		cancel(cause)
@@ -91,7 +91,7 @@ func TestATimeoutKillsWhatIgnoresSIGTERM(t *testing.T) {
 		cmd := labelled(w.name, root, `trap '' TERM; sleep 600 & setsid sleep 600 & kill -STOP $$`)
 		cmd.Stdout = newOutput()
 		w.settings.Timeout, w.settings.Grace = 200*time.Millisecond, 50*time.Millisecond
-		if err := inTime(t, must(Start(context.Background(), cmd, must(Plan(cmd, w.settings))))); !errors.Is(err, context.DeadlineExceeded) {
+		if err := inTime(t, must(Start(context.Background(), cmd, must(Plan(cmd, w.settings)))).Wait); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
 		expectNothingLeft(t, w.name, root)
@@ -103,7 +103,7 @@ func TestCancellingEndsARunThatItsHostHasPaused(t *testing.T) {
 		cmd, out := labelled(w.name, root, "echo ready; exec sleep 600"), newOutput()
 		cmd.Stdout = out
 		ctx, cancel := context.WithCancel(t.Context())
-		wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
+		wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings)))).Wait
 		out.awaitReady(t)
 		must(0, syscall.Kill(-cmd.Process.Pid, syscall.SIGSTOP))
 		cancel()
@@ -121,7 +121,7 @@ func TestCancellingEndsOrphansWhenOsExecKillsTheCommandFirst(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			cmd, out := exec.CommandContext(ctx, "/bin/sh", "-c", `(setsid sleep 600 &); echo ready; sleep 600`), newOutput()
 			cmd.Env, cmd.Stdout = append(os.Environ(), labelVariable+w.name), out
-			wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
+			wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings)))).Wait
 			out.awaitReady(t)
 			cancel()
 			if err := inTime(t, wait); !errors.Is(err, context.Canceled) {
@@ -137,7 +137,7 @@ func TestWaitReturnsThoughAStrangerHoldsThePipe(t *testing.T) {
 		cmd, out := labelled(w.name, root, `trap 'echo last words; exit' TERM; echo $$ ready; while :; do sleep 600 & wait; done`), newOutput()
 		cmd.Stdout = out
 		ctx, cancel := context.WithCancel(t.Context())
-		wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
+		wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings)))).Wait
 		out.awaitReady(t)
 		pid, _, _ := strings.Cut(out.untilReady, " ")
 		held := must(os.OpenFile("/proc/"+pid+"/fd/1", os.O_WRONLY, 0))
@@ -159,7 +159,7 @@ func TestSurvivorsAreEndedAndNamedOnlyIfAsked(t *testing.T) {
 			cmd := labelled(w.name, root, script)
 			stdout := must(cmd.StdoutPipe())
 			ctx, cancel := context.WithCancel(t.Context())
-			wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
+			wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings)))).Wait
 			if asked { // the pipe must close before anyone waits
 				must(0, inTime(t, func() error { _, err := io.ReadAll(stdout); return err }))
 			}
@@ -186,7 +186,7 @@ func TestProcessesThatForkAsFastAsTheyCanAreEnded(t *testing.T) {
 				must(0, err)
 				cmd.Stdout, cmd.SysProcAttr, w.settings.Grace = inherited, nil, 10*time.Millisecond
 				ctx, cancel := context.WithCancel(t.Context())
-				wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
+				wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings)))).Wait
 				must(0, inherited.Close())
 				expectLine(t, bufio.NewReader(output), "ready")
 				cancel()
@@ -227,7 +227,7 @@ func startBystander(w way, contained bool) bystander {
 	input, output := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
 	b := bystander{input: input, output: bufio.NewReader(output), wait: cmd.Wait}
 	if contained {
-		b.wait = must(Start(context.Background(), cmd, must(Plan(cmd, w.settings))))
+		b.wait = must(Start(context.Background(), cmd, must(Plan(cmd, w.settings)))).Wait
 	} else {
 		must(0, cmd.Start())
 	}
@@ -259,7 +259,7 @@ func TestCancellationsLeaveNothingAndTouchNoBystander(t *testing.T) {
 			cmd.Stdout, cmd.ExtraFiles = io.Discard, []*os.File{inherited}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Duration(random.Int64N(int64(60*time.Millisecond))))
 			defer cancel()
-			wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings))))
+			wait := must(Start(ctx, cmd, must(Plan(cmd, w.settings)))).Wait
 			neighbour := startBystander(w, random.IntN(2) == 0)
 			if err := inTime(t, wait); !errors.Is(err, context.DeadlineExceeded) {
 				t.Errorf("run %d, %s, %s: got %v", i, w.name, script, err)

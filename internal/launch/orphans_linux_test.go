@@ -36,7 +36,7 @@ func TestANonDumpableOrphanIsEndedWhereTheRunHasAnotherMark(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			o.ContainmentRoot = root
-			wait, err := Start(ctx, cmd, must(Plan(cmd, o)))
+			started, err := Start(ctx, cmd, must(Plan(cmd, o)))
 			if errors.Is(err, core.ErrContainmentUnavailable) && os.Getenv("CI") != "true" {
 				t.Skip(err)
 			}
@@ -45,7 +45,7 @@ func TestANonDumpableOrphanIsEndedWhereTheRunHasAnotherMark(t *testing.T) {
 			expectLine(t, lines, "ready") // one says that it is hidden, the other that it is an orphan
 			expectLine(t, lines, "ready")
 			cancel()
-			_ = inTime(t, wait)
+			_ = inTime(t, started.Wait)
 			if err := inTime(t, func() error { _, err := io.ReadAll(output); return err }); err != nil {
 				t.Errorf("%+v: the agent is still there", o)
 			}

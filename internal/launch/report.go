@@ -1,9 +1,12 @@
 package launch
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"sync"
+	"syscall"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/advice"
@@ -45,6 +48,27 @@ func (r *run) recordChanges(s checkpoint.Summary, err error) {
 	for _, path := range s.RunsLater {
 		Record(r.plan.Options, event.RunsLaterChanged, event.Payload{Run: s.ID, Path: path})
 	}
+}
+
+// recordEnd takes the error that the wait for the command gave.
+func (r *run) recordEnd(status syscall.WaitStatus, err error) {
+	code := status.ExitStatus()
+	payload := event.Payload{Run: r.id(), Status: &code}
+	if status.Signaled() {
+		code, payload.Signal = 128+int(status.Signal()), int(status.Signal())
+	}
+	if ownFailure := new(exec.ExitError); err != nil && !errors.As(err, &ownFailure) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+		payload.Reason = err.Error()
+	}
+	Record(r.plan.Options, event.RunEnded, payload)
+}
+
+// id returns "" for a run with no checkpoint.
+func (r *run) id() string {
+	if r.checkpoint == nil {
+		return ""
+	}
+	return r.checkpoint.ID
 }
 
 // Failed returns the error of a launch, and records it if it is a refused admission.

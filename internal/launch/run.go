@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"syscall"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/advice"
@@ -19,6 +20,7 @@ import (
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/plan"
 	"github.com/contain/contain/internal/scratch"
+	"github.com/contain/contain/internal/steps"
 )
 
 // A run is the state that [Start] and [Supervise] share: all but the waiting.
@@ -27,15 +29,18 @@ type run struct {
 	plan plan.Plan
 	hold *hold // set by Supervise
 
-	// Unset for an unconfined run:
-	policy     core.Policy // the plan's, with what the run has created
+	// Unset for a run with no checkpoint:
 	checkpoint *checkpoint.Run
-	scratch    *scratch.Space
-	private    *scratch.Space     // nil if the run has none, or keeps it in memory
-	bus        *busproxy.Proxy    // nil if the run has none
-	watch      func(core.Refusal) // nil if nobody wants to know
-	refusals   advice.Tally
-	ended      func() error // delivers the refusals that watch has not had yet
+	steps      *steps.Recorder
+
+	// Unset for an unconfined run:
+	policy   core.Policy // the plan's, with what the run has created
+	scratch  *scratch.Space
+	private  *scratch.Space     // nil if the run has none, or keeps it in memory
+	bus      *busproxy.Proxy    // nil if the run has none
+	watch    func(core.Refusal) // nil if nobody wants to know
+	refusals advice.Tally
+	ended    func() error // delivers the refusals that watch has not had yet
 }
 
 // Plan checks a run of cmd, and changes nothing. Every door to a run begins here.
@@ -59,9 +64,6 @@ func prepare(ctx context.Context, cmd *exec.Cmd, p plan.Plan, h *hold) (*run, er
 			r.notify(notice)
 		}
 	}
-	if !r.contained() {
-		return r, nil
-	}
 	if err := r.setUp(ctx); err != nil {
 		r.abort()
 		return nil, err
@@ -71,14 +73,19 @@ func prepare(ctx context.Context, cmd *exec.Cmd, p plan.Plan, h *hold) (*run, er
 
 // setUp carries out the plan.
 func (r *run) setUp(ctx context.Context) error {
-	plan.Remember(r.plan, ownerOf(r.cmd))
 	// These may be slow and be interrupted, so they come before there is anything to clean up.
-	if err := r.detachHardLinks(ctx); err != nil {
+	if r.contained() {
+		if err := r.detachHardLinks(ctx); err != nil {
+			return err
+		}
+	}
+	if err := r.saveCheckpoint(ctx); err != nil {
 		return err
 	}
-	if err := r.saveCheckpoint(ctx, r.plan.Env); err != nil {
-		return err
+	if !r.contained() {
+		return r.setUpUnconfined()
 	}
+	plan.Remember(r.plan, ownerOf(r.cmd))
 	if err := r.forgetStoppedServers(); err != nil {
 		return err
 	}
@@ -97,7 +104,7 @@ func (r *run) setUp(ctx context.Context) error {
 			e.Unset(addition.Unset)
 		}
 	}
-	if err := r.standInForServers(&e); err != nil {
+	if err := cmp.Or(r.standInForServers(&e), r.startSteps(&e)); err != nil {
 		return err
 	}
 	if runtime.GOOS == "darwin" {
@@ -109,6 +116,17 @@ func (r *run) setUp(ctx context.Context) error {
 	r.cmd.Env, r.cmd.Args = e.Vars, r.plan.Args
 	r.watchRefusals()
 	return nil
+}
+
+// setUpUnconfined leaves the command as it is, unless it has a checkpoint.
+func (r *run) setUpUnconfined() error {
+	if r.checkpoint == nil {
+		return nil
+	}
+	e := r.plan.Env
+	err := r.startSteps(&e)
+	r.cmd.Env = e.Vars
+	return err
 }
 
 func (r *run) hasNamespaces() bool {
@@ -200,23 +218,29 @@ func (r *run) abort() {
 	r.bus.Stop()
 	r.notify(scratch.Finish(r.scratch, r.private)...)
 	if r.checkpoint != nil {
+		_ = r.steps.Stop() // there is no step to miss
 		r.checkpoint.Discard()
 	}
 }
 
 // finish cleans up after the command has ended, and checks its declarations again.
-func (r *run) finish() error {
+// It takes the error that the wait for the command gave.
+func (r *run) finish(status syscall.WaitStatus, waitErr error) error {
+	if err := r.steps.Stop(); err != nil {
+		r.notify(err.Error())
+	}
+	r.bus.Stop()
+	r.notify(scratch.Finish(r.scratch, r.private)...)
+	r.hold.release() // the rest may be interrupted
 	if r.contained() {
-		r.bus.Stop()
-		r.notify(scratch.Finish(r.scratch, r.private)...)
-		r.hold.release() // the rest may be interrupted
 		if err := r.ended(); err != nil {
 			r.notify("some refusals may be missing: " + err.Error())
 		}
 		r.notify(plan.Aftermath(r.plan)...)
-		r.finishCheckpoint()
-		r.recordRefusals()
 	}
+	r.finishCheckpoint()
+	r.recordRefusals()
+	r.recordEnd(status, waitErr)
 	return r.checkDeclarations()
 }
 

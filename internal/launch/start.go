@@ -6,14 +6,22 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"syscall"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/plan"
 	"github.com/contain/contain/linux"
 )
 
-// Start starts cmd as ralphint.Start documents. Call wait exactly once.
-func Start(ctx context.Context, cmd *exec.Cmd, p plan.Plan) (wait func() error, err error) {
+// A Started is a run whose command has started.
+type Started struct {
+	ID   string // "" if it has no checkpoint
+	Save func(message string) (step int, err error)
+	Wait func() error // call it exactly once
+}
+
+// Start starts cmd as ralphint.Start documents.
+func Start(ctx context.Context, cmd *exec.Cmd, p plan.Plan) (*Started, error) {
 	r, err := prepare(ctx, cmd, p, nil)
 	if err != nil {
 		return nil, err
@@ -23,13 +31,17 @@ func Start(ctx context.Context, cmd *exec.Cmd, p plan.Plan) (wait func() error, 
 		r.abort()
 		return nil, err
 	}
-	return func() error {
+	return &Started{ID: r.id(), Save: r.save, Wait: func() error {
 		err := waitForCommand()
-		if checkErr := r.finish(); checkErr != nil {
+		var status syscall.WaitStatus
+		if cmd.ProcessState != nil {
+			status = cmd.ProcessState.Sys().(syscall.WaitStatus)
+		}
+		if checkErr := r.finish(status, err); checkErr != nil {
 			return errors.Join(err, checkErr)
 		}
 		return err
-	}, nil
+	}}, nil
 }
 
 // start starts the command, and returns what takes the place of cmd.Wait.

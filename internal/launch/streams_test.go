@@ -44,7 +44,7 @@ func TestStreamsBehaveAsInOsExec(t *testing.T) {
 			c.change(cmd)
 			stdout, wait := cmd.Stdout, cmd.Run
 			if !plain {
-				wait = must(Start(t.Context(), cmd, must(Plan(cmd, config.Options{}))))
+				wait = must(Start(t.Context(), cmd, must(Plan(cmd, config.Options{})))).Wait
 			}
 			if err := inTime(t, wait); !errors.Is(err, c.err) || out.String() != c.output || cmd.Stdout != stdout {
 				t.Errorf("%s, plain %v: got %v and %d bytes", c.name, plain, err, out.Len())

@@ -19,7 +19,8 @@ import (
 // Supervise runs cmd in this process's stead, as ralphint.Supervise documents.
 // This process stays free and unconfined beside the command, but is stopped while that is.
 func Supervise(cmd *exec.Cmd, p plan.Plan) (status syscall.WaitStatus, err error) {
-	if nothingToSupervise := !p.Contained() && p.Timeout <= 0 && !p.EndSurvivors; nothingToSupervise {
+	hasWorkAfterwards := p.EndSurvivors || p.Checkpoint.On() || p.Events != nil
+	if !p.Contained() && p.Timeout <= 0 && !hasWorkAfterwards {
 		if _, err := prepare(context.Background(), cmd, p, nil); err != nil {
 			return status, err
 		}
@@ -38,7 +39,7 @@ func Supervise(cmd *exec.Cmd, p plan.Plan) (status syscall.WaitStatus, err error
 		r.abort()
 		return status, err
 	}
-	if checkErr := r.finish(); checkErr != nil {
+	if checkErr := r.finish(status, err); checkErr != nil {
 		return status, errors.Join(err, checkErr)
 	}
 	return status, err

@@ -88,9 +88,9 @@ func New(cmd *exec.Cmd, o config.Options) (Plan, error) {
 	}
 	if !p.Contained() {
 		p.planUnconfined()
-		return p.Plan, nil
+		return p.Plan, p.checkSaving()
 	}
-	for _, step := range []func() error{p.fillDefaults, p.checkHome, p.findPresets, p.grant, p.acceptGaps, p.keepOwners, p.restrict, p.placeScratch} {
+	for _, step := range []func() error{p.fillDefaults, p.checkSaving, p.checkHome, p.findPresets, p.grant, p.acceptGaps, p.keepOwners, p.restrict, p.placeScratch} {
 		if err := step(); err != nil {
 			return Plan{Options: o}, err
 		}
@@ -132,6 +132,11 @@ func (p *planner) planUnconfined() {
 		p.Namespaces.On() || p.IsolateSignals.On() || p.IsolateSockets.On() || p.Checkpoint.On()
 	if shapesBoundary && p.source.Root == "" {
 		p.notice("the command is not contained, so its presets, profile and restrictions have no effect; set ContainmentRoot")
+	}
+	// A checkpoint needs no boundary, only a checkout.
+	defaults, _ := config.Defaults(p.Profile)
+	if p.Checkpoint = cmp.Or(p.Checkpoint, defaults.Checkpoint); p.source.Root == "" {
+		p.Checkpoint = core.ModeOff
 	}
 }
 

@@ -97,3 +97,6 @@ func (k Kept) Remove() error {
 	defer held.Close()
 	return removeError(base, k.name, fspath.RemoveTree(base, k.name))
 }
+
+// IsExpired reports whether the directory has been kept for as long as was promised.
+func (k Kept) IsExpired() bool { return time.Since(k.Since) > keptFor }

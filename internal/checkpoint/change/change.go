@@ -3,13 +3,10 @@
 package change
 
 import (
-	"strings"
-
 	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/checkpoint/gitstate"
 	"github.com/contain/contain/internal/checkpoint/nofollow"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
-	"github.com/contain/contain/internal/scratch"
 )
 
 // Kind says what happened to a file.
@@ -51,8 +48,14 @@ func (f File) IsDir() bool {
 type Ref struct {
 	GitDir, Name string
 	Old, New     string
-	// Sibling is set if another worktree has the branch checked out.
+	// Sibling is set if another worktree moved it.
 	Sibling bool
+}
+
+// IsGutted reports whether a rebuildable directory has lost most of what it had.
+func IsGutted(before, after snapshot.Entry) bool {
+	keepsMost := after.Unsaved == snapshot.Rebuildable && (after.Size > before.Size/2 || before.Size == 0)
+	return before.Unsaved == snapshot.Rebuildable && !before.RefillsItself() && !keepsMost
 }
 
 // A Set is all that differs between two snapshots.
@@ -62,26 +65,18 @@ type Set struct {
 	RunsLater []Alarm
 }
 
-// A Scope is what a run's snapshots cover.
-type Scope struct {
-	gitstate.Checkout
-	// State is the provider's files that run later, with absolute paths.
-	State []catalog.RunsLater
-}
-
 type finder struct {
-	Scope
-	reader *snapshot.Reader
+	*Judge
 	linked []catalog.RunsLater // see linkedFromGit
 	found  Set
 }
 
 // Find compares two snapshots.
-func Find(r *snapshot.Reader, scope Scope, before, after snapshot.Entry) (Set, error) {
+func Find(r *gitstate.Reader, scope Scope, before, after snapshot.Entry) (Set, error) {
 	if snapshot.Identical(before, after) {
 		return Set{}, nil
 	}
-	f := &finder{Scope: scope, reader: r}
+	f := &finder{Judge: NewJudge(r, scope, before, after)}
 	f.linked = append(f.linkedFromGit(before), f.linkedFromGit(after)...)
 	f.entries(nil, File{Before: before, After: after})
 	f.found.RunsLater = groupAlarms(f.found.RunsLater)
@@ -98,10 +93,7 @@ func (f *finder) entries(in *repoChanges, dir File) {
 }
 
 func (f *finder) compare(in *repoChanges, file File) {
-	if f.IsRoutine(f.reader, file) {
-		return
-	}
-	if f.isListed(file) {
+	if f.isListed(file) && !f.IsRoutine(file) {
 		f.checkRunsLater(in, file)
 		f.add(in, file)
 	}
@@ -111,7 +103,7 @@ func (f *finder) compare(in *repoChanges, file File) {
 		return
 	}
 	repo := f.Detect(f.reader, in.repo(), file.Path, file.Before, file.After)
-	if repo != nil {
+	if repo != nil && !f.IsState(file.Path) {
 		f.repository(in, repo, file)
 	} else {
 		f.entries(in, file)
@@ -122,6 +114,10 @@ func (f *finder) compare(in *repoChanges, file File) {
 func (f *finder) isListed(file File) bool {
 	isSocketOrNothing := func(e snapshot.Entry) bool { return !e.Exists() || e.Type == nofollow.Special }
 	switch {
+	case file.Before.RefillsItself() || (!file.Before.Exists() && file.After.RefillsItself()):
+		return false
+	case IsGutted(file.Before, file.After):
+		return true
 	case snapshot.Same(file.Before, file.After):
 		return false
 	case isSocketOrNothing(file.Before) && isSocketOrNothing(file.After):
@@ -143,21 +139,13 @@ func (f *finder) add(in *repoChanges, file File) {
 // NotSaved lists what a snapshot names but does not hold.
 func NotSaved(r *snapshot.Reader, top snapshot.Entry) (files []File) {
 	r.Walk("", top, func(path string, e snapshot.Entry) bool {
-		if e.Name == scratch.StateDir {
-			return false // contain's own, from a run in a subdirectory
-		}
-		if e.Unsaved != snapshot.Saved && e.Unsaved != snapshot.OtherCheckout {
+		if e.Unsaved != snapshot.Saved && e.Unsaved != snapshot.OtherCheckout && !e.RefillsItself() {
 			files = append(files, File{Path: path, Before: e, Note: e.Unsaved.String()})
 		}
-		if e.Marks&snapshot.Unsettled != 0 {
+		if e.Has(snapshot.Unsettled) {
 			files = append(files, File{Path: path, Before: e, Note: "it kept changing, so the copy may be inconsistent"})
 		}
 		return true
 	})
 	return files
-}
-
-func firstPart(path string) string {
-	first, _, _ := strings.Cut(path, "/")
-	return first
 }

@@ -21,6 +21,8 @@ func describe(before, after snapshot.Entry) string {
 	bothExist := before.Exists() && after.Exists()
 	unsaved := cmp.Or(before.Unsaved, after.Unsaved)
 	switch {
+	case IsGutted(before, after):
+		return "not saved; to rebuild it: " + before.Target
 	case after.Type == nofollow.Symlink:
 		return "a symlink to " + term.Quote(after.Target)
 	case bothExist && before.Type != after.Type:

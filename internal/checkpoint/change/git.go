@@ -4,16 +4,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/contain/contain/internal/checkpoint/git"
 	"github.com/contain/contain/internal/checkpoint/gitstate"
-	"github.com/contain/contain/internal/checkpoint/snapshot"
 	"github.com/contain/contain/internal/term"
 )
 
 // repoChanges is a git directory that is being compared.
 type repoChanges struct {
 	*gitstate.Repo
-	dir         File
-	lostObjects int
+	dir    File
+	format git.Format
+	// refsAfter has the refs that the run left, for each worktree's directory in
+	// which they changed. If git could not read them, their files are listed instead.
+	refsAfter             map[string]gitstate.State
+	lostObjects, lostLogs int
 }
 
 func (in *repoChanges) repo() *gitstate.Repo {
@@ -26,83 +30,86 @@ func (in *repoChanges) repo() *gitstate.Repo {
 // repository compares a git directory. One commit touches a dozen files there,
 // so it reports refs, and leaves git's own bookkeeping out.
 func (f *finder) repository(outer *repoChanges, repo *gitstate.Repo, dir File) {
-	in := &repoChanges{Repo: repo, dir: dir}
+	in := &repoChanges{Repo: repo, dir: dir, format: f.reader.Format(dir.Path, dir.Before), refsAfter: map[string]gitstate.State{}}
+	for _, w := range repo.Worktrees {
+		states := in.below(f.reader, w.Dir)
+		if (w.IsOwn || w.Dir == repo.Path) && states.Before.IsDir() && f.reader.RefsDiffer(states.Before, states.After) {
+			f.refs(in, w, states)
+		}
+	}
 	f.entries(in, dir)
 	isListedAlready := f.isListed(dir) || (outer != nil && outer.cameOrWent())
 	if in.cameOrWent() && !isListedAlready {
 		dir.Note, dir.IsGitDir = "a git directory", true
 		f.found.Files = append(f.found.Files, dir)
 	}
-	if in.lostObjects > 0 {
-		objects := in.below(f.reader, repo.Path+"/objects")
-		objects.Note = term.Count(in.lostObjects, "file") + " removed or rewritten"
-		f.found.Files = append(f.found.Files, objects)
-	}
-	if !dir.Before.IsDir() {
-		return
-	}
-	f.refs(in, repo.Path)
-	if repo.OwnDir != repo.Path && repo.OwnDir != "" {
-		f.refs(in, repo.OwnDir)
+	f.addCount(in, "objects", in.lostObjects, "removed or rewritten")
+	f.addCount(in, "logs", in.lostLogs, "removed or cut")
+}
+
+func (f *finder) addCount(in *repoChanges, name string, files int, fate string) {
+	if files > 0 {
+		dir := in.below(f.reader, in.Path+"/"+name)
+		dir.Note = term.Count(files, "file") + " " + fate
+		f.found.Files = append(f.found.Files, dir)
 	}
 }
 
 func (in *repoChanges) cameOrWent() bool { return !in.dir.Before.IsDir() || !in.dir.After.IsDir() }
 
-func (in *repoChanges) below(r *snapshot.Reader, path string) File {
+func (in *repoChanges) below(r *gitstate.Reader, path string) File {
 	return File{Path: path, Before: in.Find(r, in.dir.Before, path), After: in.Find(r, in.dir.After, path)}
 }
 
 // lists reports whether a changed file of the repository gets a line of its own.
-func (in *repoChanges) lists(r *snapshot.Reader, file File) bool {
-	if in.cameOrWent() {
+func (in *repoChanges) lists(r *gitstate.Reader, file File) bool {
+	if in.cameOrWent() || (file.IsDir() && file.Kind() != Modified) {
 		return false
 	}
-	dir, rest := in.Split(file.Path)
-	role := in.Role(file.Path)
-	switch {
-	case file.IsDir() && file.Kind() != Modified:
-		return false
-	case role == gitstate.Objects:
-		if file.Kind() != Added && firstPart(rest) == "objects" {
+	w, rest := in.Split(file.Path)
+	refs, refsChanged := in.refsAfter[w.Dir]
+	states := in.below(r, w.Dir)
+	switch role := gitstate.RoleOf(rest); {
+	case in.IsSiblings(file.Path):
+		return file.Kind() == Deleted && (rest == "HEAD" || rest == "index")
+	case role == gitstate.Objects && strings.HasPrefix(rest, "objects/"):
+		if file.Kind() != Added {
 			in.lostObjects++
 		}
-		return file.Kind() != Added && (rest == "shallow" || firstPart(rest) == "lfs")
-	case role == gitstate.Sibling:
-		return file.Kind() == Deleted && (rest == "HEAD" || rest == "index")
-	case gitstate.HoldsRefs(rest):
 		return false
-	case gitstate.IsLog(rest):
-		// Dropping an older stash shows nowhere else.
-		return strings.HasPrefix(rest, "logs/") && file.Kind() == Modified && file.After.Size < file.Before.Size
-	case rest == "index":
-		worktree := in.below(r, dir)
-		return file.Before.Mode != file.After.Mode || !gitstate.SameIndex(r, dir, worktree.Before, worktree.After)
+	case role == gitstate.Objects:
+		return file.Kind() != Added && !git.IsIndexFile(rest)
+	case role == gitstate.Refs:
+		return refsChanged && !refs.IsSound
+	case role == gitstate.Log:
+		ref := strings.TrimPrefix(rest, "logs/")
+		wentWithRef := !states.After.Exists() || (refs.IsSound && (refs.Values[ref] == "" || (ref == git.Stash && file.After.Size > 0)))
+		if !wentWithRef && len(gitstate.Without(r.Lines(file.Path, file.Before), r.Lines(file.Path, file.After))) > 0 {
+			in.lostLogs++
+		}
+		return false
+	case role == gitstate.Index:
+		return !r.SameIndex(in.Repo, in.format, w.Dir, states.Before, states.After)
+	default:
+		return role != gitstate.Note
 	}
-	return true
 }
 
-func (f *finder) refs(in *repoChanges, dir string) {
-	states := in.below(f.reader, dir)
-	before := gitstate.ReadRefs(f.reader, dir, states.Before).All
-	after := gitstate.ReadRefs(f.reader, dir, states.After).All
-	// Dropping an older stash moves no ref, and in tables changes no file of its own.
-	stashStays := before[gitstate.Stash] != "" && before[gitstate.Stash] == after[gitstate.Stash]
-	if stashStays && len(gitstate.StashesDroppedFromTables(f.reader, dir, states.Before, states.After)) > 0 {
-		tables := in.below(f.reader, dir+"/reftable")
-		tables.Note = "a stash was dropped"
-		f.found.Files = append(f.found.Files, tables)
+func (f *finder) refs(in *repoChanges, w gitstate.Worktree, dir File) {
+	before := f.reader.Refs(in.format, w.Dir, dir.Before)
+	after := f.reader.Refs(f.reader.Format(in.Path, in.dir.After), w.Dir, dir.After)
+	if !before.IsSound || !after.IsSound {
+		in.refsAfter[w.Dir] = gitstate.State{}
+		return
 	}
-	siblings := in.SiblingBranches(f.reader, in.dir.After)
+	in.refsAfter[w.Dir] = after
+	siblings := f.reader.SiblingBranches(in.Repo, in.format, in.dir.Before, in.dir.After)
 	for _, name := range gitstate.Names(before, after) {
-		if before[name] == after[name] {
-			continue
+		ref := Ref{GitDir: w.Dir, Name: name, Old: before.Values[name], New: after.Values[name]}
+		// Dropping an older stash moves no ref.
+		if ref.Old != ref.New || (name == git.Stash && !slices.Equal(before.Stashes, after.Stashes)) {
+			ref.Sibling = ref.New != "" && (siblings[name] == gitstate.Worked || (!w.IsOwn && !strings.HasPrefix(name, "refs/")))
+			f.found.Refs = append(f.found.Refs, ref)
 		}
-		isOtherHead := name == "HEAD" && dir != in.OwnDir
-		isSiblings := isOtherHead || in.OwnDir == "" || (name != in.OwnBranch && slices.Contains(siblings, name))
-		f.found.Refs = append(f.found.Refs, Ref{
-			GitDir: dir, Name: name, Old: before[name], New: after[name],
-			Sibling: isSiblings && after[name] != "",
-		})
 	}
 }

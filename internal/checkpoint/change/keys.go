@@ -1,16 +1,13 @@
 package change
 
 import (
-	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/contain/contain/internal/checkpoint/gitfile"
+	"github.com/contain/contain/internal/checkpoint/gitstate"
+	"github.com/contain/contain/internal/checkpoint/settings"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
-	"github.com/contain/contain/internal/jsonc"
-	"github.com/contain/contain/internal/safetoml"
 )
 
 // maxSettings bounds the size of a settings file that is parsed.
@@ -19,88 +16,64 @@ const maxSettings = 32 << 20
 // changedKeys returns the settings, of those that patterns name, whose values
 // differ. A change also counts if there are no patterns, or if either state
 // cannot be understood, since the program that runs it may be less strict.
-func changedKeys(r *snapshot.Reader, file File, patterns []string) (keys []string, counts bool) {
+func changedKeys(r *gitstate.Reader, file File, patterns []string) (keys []string, counts bool) {
 	if len(patterns) == 0 {
 		return nil, true
 	}
-	before, okBefore := readValues(r, file.Path, file.Before, patterns)
-	after, okAfter := readValues(r, file.Path, file.After, patterns)
+	if !settings.IsKnown(file.Path) {
+		return changedGitKeys(r, file, patterns)
+	}
+	before, okBefore := ReadSettings(r, file.Path, file.Before)
+	after, okAfter := ReadSettings(r, file.Path, file.After)
 	if !okBefore || !okAfter {
 		return nil, true
 	}
-	all := maps.Clone(before)
-	maps.Copy(all, after)
-	for _, key := range slices.Sorted(maps.Keys(all)) {
-		if before[key] != after[key] {
+	keys = settings.Changed(before, after, patterns)
+	return keys, len(keys) > 0
+}
+
+// ReadSettings parses a JSON or TOML file, which may not exist, and reports whether it could.
+func ReadSettings(r *gitstate.Reader, path string, e snapshot.Entry) (file settings.File, ok bool) {
+	var text []byte
+	var err error
+	if e.Size > maxSettings {
+		return file, false
+	}
+	if e.Exists() {
+		text, err = r.ReadFile(path, e)
+	}
+	if err == nil {
+		file, err = settings.Parse(path, text)
+	}
+	return file, err == nil
+}
+
+func changedGitKeys(r *gitstate.Reader, file File, patterns []string) (keys []string, counts bool) {
+	before, okBefore := r.Settings(file.Path, file.Before)
+	after, okAfter := r.Settings(file.Path, file.After)
+	if !okBefore || !okAfter {
+		return nil, true
+	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	for _, key := range slices.Compact(names) {
+		isNamed := slices.ContainsFunc(patterns, func(pattern string) bool { return matchesGitKey(pattern, key) })
+		if isNamed && !slices.Equal(commands(key, before[key]), commands(key, after[key])) {
 			keys = append(keys, key)
 		}
 	}
 	return keys, len(keys) > 0
 }
 
-// readValues returns the settings that patterns name, each value as text.
-func readValues(r *snapshot.Reader, file string, e snapshot.Entry, patterns []string) (values map[string]string, ok bool) {
-	values = map[string]string{}
-	if !e.Exists() || (e.IsFile() && e.Size == 0) {
-		return values, true
-	}
-	if e.Size > maxSettings {
-		return nil, false
-	}
-	data, err := r.ReadFile(file, e)
-	if err != nil {
-		return nil, false
-	}
-	var tree map[string]any
-	switch path.Ext(file) {
-	case ".json", ".jsonc":
-		tree, err = jsonc.Decode(data)
-	case ".toml":
-		tree, err = safetoml.Decode(string(data))
-	default:
-		return gitValues(data, patterns)
-	}
-	for _, pattern := range patterns {
-		collect(values, nil, tree, strings.Split(pattern, "."))
-	}
-	return values, err == nil
+// matchesGitKey allows for dots in the middle part of a key.
+func matchesGitKey(pattern, key string) bool {
+	pattern, key = strings.ToLower(pattern), strings.ToLower(key)
+	prefix, suffix, hasWildcard := strings.Cut(pattern, "*")
+	return pattern == key || (hasWildcard && strings.HasPrefix(key, prefix) && strings.HasSuffix(key[len(prefix):], suffix))
 }
 
-// collect adds the values that the rest of a pattern leads to from value.
-func collect(values map[string]string, key []string, value any, pattern []string) {
-	if len(pattern) == 0 {
-		// Providers write empty tables and lists as they go, and those run nothing.
-		text := fmt.Sprintf("%q", value)
-		if value != nil && text != "map[]" && text != "[]" {
-			values[strings.Join(key, ".")] = text
-		}
-		return
-	}
-	table, _ := value.(map[string]any)
-	for name, inner := range table {
-		if pattern[0] == "*" || pattern[0] == name {
-			collect(values, append(slices.Clip(key), name), inner, pattern[1:])
-		}
-	}
-}
-
-func gitValues(data []byte, patterns []string) (values map[string]string, ok bool) {
-	settings, err := gitfile.ParseConfig(data)
-	values = map[string]string{}
-	for _, s := range settings {
-		key := []string{s.Section, s.Subsection, s.Name}
-		if s.Subsection == "" {
-			key = []string{s.Section, s.Name}
-		}
-		isNamed := slices.ContainsFunc(patterns, func(pattern string) bool {
-			return slices.EqualFunc(strings.Split(pattern, "."), key, func(part, name string) bool {
-				return part == "*" || strings.EqualFold(part, name)
-			})
-		})
-		needsMark := s.Section == "alias" || s.Section == "submodule"
-		if isNamed && (!needsMark || strings.HasPrefix(s.Value, "!")) {
-			values[strings.Join(key, ".")] += s.Value + "\x00"
-		}
-	}
-	return values, err == nil
+// commands returns the values that name something to run.
+func commands(key string, values []string) []string {
+	needsMark := strings.HasPrefix(key, "alias.") || strings.HasPrefix(key, "submodule.")
+	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return needsMark && !strings.HasPrefix(value, "!") })
 }

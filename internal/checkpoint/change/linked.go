@@ -1,12 +1,12 @@
 package change
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
-	"slices"
 
 	"github.com/contain/contain/internal/catalog"
-	"github.com/contain/contain/internal/checkpoint/gitfile"
+	"github.com/contain/contain/internal/checkpoint/git"
 	"github.com/contain/contain/internal/checkpoint/nofollow"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
 	"github.com/contain/contain/internal/fspath"
@@ -25,12 +25,11 @@ func (f *finder) linkedFromGit(top snapshot.Entry) (rows []catalog.RunsLater) {
 	}
 	hook := catalog.RunsLater{What: "a git hook"}
 	state := f.reader.At(top, gitDir)
-	config, _ := f.reader.FilesIn(gitDir, state)("config")
-	settings, _ := gitfile.ParseConfig(config) // git would not read a malformed one either
-	for _, dir := range gitfile.Values(settings, "core", "hookspath") {
+	settings := f.settingsThatLink(gitDir+"/config", f.reader.Find(state, "config"))
+	for _, dir := range settings["core.hookspath"] {
 		add(f.Root, dir, hook)
 	}
-	for _, file := range gitfile.Values(settings, "include", "path") {
+	for _, file := range settings["include.path"] {
 		add(gitDir, file, catalog.RunsLater{What: "git's settings"})
 	}
 	hooks := f.reader.Find(state, "hooks")
@@ -45,18 +44,13 @@ func (f *finder) linkedFromGit(top snapshot.Entry) (rows []catalog.RunsLater) {
 	return rows
 }
 
-// Wanted returns a function that reports whether a directory is saved even if
-// git ignores it. Those are the ones on the way to files that run later, which
-// include the hooks that core.hooksPath names now.
-func (s Scope) Wanted() func(dir string) bool {
-	config, _ := nofollow.ReadPath(cmp.Or(s.CommonDir, s.Root+"/.git")+"/config", maxSettings) // there may be no repository
-	settings, _ := gitfile.ParseConfig(config)
-	var hookDirs []string
-	for _, dir := range gitfile.Values(settings, "core", "hookspath") {
-		hookDirs = append(hookDirs, filepath.Clean(fspath.Join(s.Root, dir)))
+// settingsThatLink spares most runs a start of git, since few configs have either key.
+func (f *finder) settingsThatLink(path string, config snapshot.Entry) git.Settings {
+	text, _ := f.reader.ReadFile(path, config) // there may be no repository
+	text = bytes.ToLower(text)
+	if !bytes.Contains(text, []byte("hookspath")) && !bytes.Contains(text, []byte("include")) {
+		return nil
 	}
-	return func(dir string) bool {
-		leadsToHooks := slices.ContainsFunc(hookDirs, func(hooks string) bool { return fspath.Within(dir, hooks) })
-		return leadsToHooks || s.mayRunLater(dir)
-	}
+	settings, _ := f.reader.Settings(path, config) // git would not use a malformed one either
+	return settings
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/contain/contain/internal/catalog"
+	"github.com/contain/contain/internal/checkpoint/gitstate"
 	"github.com/contain/contain/internal/checkpoint/nofollow"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
 	"github.com/contain/contain/internal/fspath"
@@ -45,10 +46,8 @@ func (f *finder) checkRunsLater(in *repoChanges, file File) {
 
 // rowFor returns the row that covers a file, with its path made absolute.
 func (f *finder) rowFor(in *repoChanges, file File) (row catalog.RunsLater, found bool) {
-	for _, row := range f.State {
-		if fspath.Within(row.Path, file.Path) {
-			return row, true
-		}
+	if row, found := f.RowInState(file.Path); found {
+		return row, true
 	}
 	if in != nil {
 		return rowInGitDir(in, file)
@@ -75,12 +74,12 @@ func (f *finder) rowFor(in *repoChanges, file File) (row catalog.RunsLater, foun
 }
 
 func rowInGitDir(in *repoChanges, file File) (row catalog.RunsLater, found bool) {
-	dir, rest := in.Split(file.Path)
+	w, rest := in.Split(file.Path)
 	isSample := strings.HasSuffix(rest, ".sample")
-	isPartOfWorktree := rest == "commondir" && dir != in.Path && file.Kind() != Modified
+	isPartOfWorktree := rest == "commondir" && w.Dir != in.Path && file.Kind() != Modified
 	for _, row := range catalog.RunsLaterInGitDir {
 		if fspath.Within(row.Path, rest) && !isSample && !isPartOfWorktree {
-			row.Path = dir + "/" + row.Path
+			row.Path = w.Dir + "/" + row.Path
 			return row, true
 		}
 	}
@@ -111,31 +110,9 @@ func matchRow(pattern string, names []string) (end int, whole bool) {
 	return 0, false
 }
 
-// mayRunLater reports whether a directory of the checkout is, or leads to, one
-// that holds files that run later.
-func (s Scope) mayRunLater(dir string) bool {
-	names := strings.Split(strings.TrimPrefix(dir, s.Root+"/"), "/")
-	return slices.ContainsFunc(catalog.RunsLaterInCheckout, func(row catalog.RunsLater) bool {
-		end, _ := matchRow(row.Path, names)
-		return end > 0
-	})
-}
-
-// IsRoutine reports whether a change is a provider's rewrite of its own
-// settings, which leaves all that runs as it was.
-func (s Scope) IsRoutine(r *snapshot.Reader, file File) bool {
-	for _, row := range s.State {
-		if row.Path == file.Path && len(row.Keys) > 0 && file.After.Exists() {
-			_, counts := changedKeys(r, file, row.Keys)
-			return !counts
-		}
-	}
-	return false
-}
-
 // ChangesGitCommands reports whether a change to git's config file touches a
 // setting that names something to run.
-func ChangesGitCommands(r *snapshot.Reader, config File) bool {
+func ChangesGitCommands(r *gitstate.Reader, config File) bool {
 	rows := catalog.RunsLaterInGitDir
 	row := rows[slices.IndexFunc(rows, func(row catalog.RunsLater) bool { return row.Path == "config" })]
 	_, counts := changedKeys(r, config, row.Keys)

@@ -1,5 +1,5 @@
-// Package gitstate reads git directories out of snapshots, and says whom each
-// file in one belongs to. It never runs git.
+// Package gitstate reads the git directories in snapshots, and says what each file
+// in one is for and whom it belongs to.
 package gitstate
 
 import (
@@ -7,129 +7,172 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/contain/contain/internal/checkpoint/gitfile"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
+	"github.com/contain/contain/internal/fspath"
 )
 
 // A Checkout is the one that a run worked in. Its git directories may be "".
-type Checkout struct{ Root, GitDir, CommonDir string }
+type Checkout struct {
+	Root, GitDir, CommonDir string
+	// Granted are the other trees in which the run could work.
+	Granted []string
+}
 
-// A Repo is a git directory, as one checkout sees it.
+// holds reports whether the run could work in a directory.
+func (c Checkout) holds(dir string) bool {
+	return fspath.Within(c.Root, dir) || slices.ContainsFunc(c.Granted, func(tree string) bool { return fspath.Within(tree, dir) })
+}
+
+// A Repo is a git directory, as one run sees it.
 type Repo struct {
 	Path string
-	// OwnDir holds the checkout's own HEAD and index. It is Path itself, or one
-	// of its "worktrees", or "" if the repository is another worktree's submodule.
-	OwnDir string
-	// Shared is set if other worktrees use the repository.
-	Shared bool
-	// OwnBranch is the ref that was checked out in the first state.
-	OwnBranch string
+	// Worktrees are its main worktree, and then the linked ones.
+	Worktrees []Worktree
+}
+
+// A Worktree is a checkout of a repository.
+type Worktree struct {
+	Dir      string // has its HEAD and index
+	Checkout string // "" if that is not known
+	// IsOwn is set if the run could work in it. Any other is a sibling, in which
+	// somebody else may have worked meanwhile.
+	IsOwn bool
+}
+
+// IsShared reports whether the repository has had a sibling.
+func (g *Repo) IsShared() bool {
+	return slices.ContainsFunc(g.Worktrees, func(w Worktree) bool { return !w.IsOwn })
 }
 
 // Detect returns the repository at dir, or nil if none of the given states of
 // dir is one. Outer is the repository that dir lies in, if any.
-func (c Checkout) Detect(r *snapshot.Reader, outer *Repo, dir string, states ...snapshot.Entry) *Repo {
-	isNamed := dir == c.CommonDir || path.Base(dir) == ".git"
-	isRepo, hasWorktrees := false, false
-	for _, state := range states {
+func (c Checkout) Detect(r *Reader, outer *Repo, dir string, states ...snapshot.Entry) *Repo {
+	isRepo := func(state snapshot.Entry) bool {
 		entries := r.List(state)
-		has := func(name string) bool { return snapshot.Named(entries, name).Exists() }
-		isRepo = isRepo || (isNamed && state.IsDir()) || snapshot.LooksLikeGitDir(has)
-		hasWorktrees = hasWorktrees || len(r.List(snapshot.Named(entries, "worktrees"))) > 0
+		isNamed := (dir == c.CommonDir && dir != "") || path.Base(dir) == ".git"
+		return (isNamed && state.IsDir()) || snapshot.LooksLikeGitDir(func(name string) bool { return snapshot.Named(entries, name).Exists() })
 	}
-	if !isRepo {
+	if !slices.ContainsFunc(states, isRepo) {
 		return nil
 	}
-	repo := &Repo{Path: dir, OwnDir: dir, Shared: hasWorktrees}
-	switch {
-	case outer != nil && outer.Role(dir) == Sibling:
-		return &Repo{Path: dir, Shared: true}
-	case dir == c.CommonDir && strings.HasPrefix(c.GitDir, dir+"/"):
-		repo.OwnDir = c.GitDir
+	main := Worktree{Dir: dir, IsOwn: true}
+	if path.Base(dir) == ".git" {
+		main.Checkout = path.Dir(dir)
 	}
-	repo.OwnBranch = ReadRefs(r, repo.OwnDir, repo.Find(r, states[0], repo.OwnDir)).All.Branch()
-	return repo
+	switch {
+	case dir == c.GitDir:
+		main.Checkout = c.Root
+	case dir == c.CommonDir:
+		main.IsOwn = c.holds(main.Checkout)
+	case outer != nil:
+		owner, _ := outer.Split(dir) // a submodule belongs to the worktree that has it
+		main.IsOwn = owner.IsOwn
+	}
+	return &Repo{Path: dir, Worktrees: append([]Worktree{main}, c.linked(r, dir, states)...)}
+}
+
+func (c Checkout) linked(r *Reader, repo string, states []snapshot.Entry) (worktrees []Worktree) {
+	var lists []snapshot.Entry
+	for _, state := range states {
+		lists = append(lists, r.Find(state, "worktrees"))
+	}
+	for name, states := range r.Zip(lists...) {
+		w := Worktree{Dir: repo + "/worktrees/" + name}
+		for _, state := range slices.Backward(states) {
+			if pointer, err := r.ReadFile(w.Dir+"/gitdir", r.Find(state, "gitdir")); err == nil {
+				w.Checkout = path.Dir(path.Clean(fspath.Join(w.Dir, strings.TrimRight(string(pointer), "\r\n"))))
+			}
+		}
+		if w.Dir == c.GitDir {
+			w.Checkout = c.Root
+		}
+		w.IsOwn = c.holds(w.Checkout)
+		if w.Checkout != "" {
+			worktrees = append(worktrees, w)
+		}
+	}
+	return worktrees
 }
 
 // Find returns the entry at an absolute path, in one state of the repository.
-func (g *Repo) Find(r *snapshot.Reader, state snapshot.Entry, file string) snapshot.Entry {
+func (g *Repo) Find(r *Reader, state snapshot.Entry, file string) snapshot.Entry {
 	if file == g.Path {
 		return state
 	}
 	return r.Find(state, strings.TrimPrefix(file, g.Path+"/"))
 }
 
-// A Role says whom a file in a git directory belongs to.
+// Split returns the worktree in whose directory a path lies, and the path from there.
+func (g *Repo) Split(file string) (w Worktree, rest string) {
+	for _, w = range slices.Backward(g.Worktrees) {
+		if fspath.Within(w.Dir, file) {
+			break
+		}
+	}
+	return w, strings.TrimPrefix(file[len(w.Dir):], "/")
+}
+
+// A Role says what a file in a git directory is for; see gitrepository-layout(5).
 type Role int
 
 // The roles.
 const (
-	Own     Role = iota // the checkout's alone
+	Private Role = iota // the state of one worktree, such as that of its rebase
+	Index               // what one worktree has staged
 	Objects             // history, which any ref or index may need
-	Common              // used by all worktrees
-	Sibling             // another worktree's
+	Refs                // where HEAD and the refs are kept
+	Log                 // where they have been
+	Note                // git's reminder to itself
+	Lock                // held by a git that is at work, or left by one that died
+	Common              // settings and hooks, for all worktrees
 )
 
-// commonNames are the entries that all worktrees use; see gitrepository-layout(5).
-var commonNames = []string{
-	"branches", "common", "config", "description", "gc.log", "gc.pid", "hooks", "info", "logs",
-	"packed-refs", "refs", "reftable", "remotes", "rr-cache", "shallow", "svn", "worktrees",
+var roles = map[string]Role{
+	"index":   Index,
+	"objects": Objects, "lfs": Objects, "annex": Objects, "shallow": Objects,
+	"HEAD": Refs, "refs": Refs, "packed-refs": Refs, "reftable": Refs,
+	"logs":           Log,
+	"COMMIT_EDITMSG": Note, "FETCH_HEAD": Note, "ORIG_HEAD": Note, "gc.log": Note,
+	"gc.pid":   Lock,
+	"branches": Common, "common": Common, "config": Common, "description": Common, "hooks": Common,
+	"info": Common, "remotes": Common, "rr-cache": Common, "svn": Common, "worktrees": Common,
 }
 
-// Split returns the directory of the worktree whose state a path may be part
-// of, and the path from there.
-func (g *Repo) Split(file string) (dir, rest string) {
-	rest = strings.TrimPrefix(file, g.Path+"/")
-	inWorktrees, found := strings.CutPrefix(rest, "worktrees/")
-	if !found {
-		return g.Path, rest
-	}
-	name, rest, _ := strings.Cut(inWorktrees, "/")
-	return g.Path + "/worktrees/" + name, rest
-}
-
-// Role returns the role of an absolute path below the repository.
-func (g *Repo) Role(file string) Role {
-	dir, rest := g.Split(file)
+// RoleOf returns the role of a path from a worktree's directory.
+func RoleOf(rest string) Role {
 	first, _, _ := strings.Cut(rest, "/")
-	isCommon := dir == g.Path && rest != "logs/HEAD" && slices.Contains(commonNames, strings.TrimSuffix(first, ".lock"))
-	isOwnLog := g.OwnBranch != "" && rest == "logs/"+g.OwnBranch
+	role := roles[first]
 	switch {
-	case first == "objects" || first == "lfs" || first == "shallow" || strings.HasPrefix(first, "sharedindex."):
+	case strings.HasSuffix(rest, ".lock") && first != "hooks":
+		return Lock
+	case strings.HasPrefix(first, "sharedindex."):
 		return Objects
-	case !g.Shared || isOwnLog:
-		return Own
-	case isCommon:
-		return Common
-	case dir == g.OwnDir:
-		return Own
+	case rest == "info/refs":
+		return Note
 	}
-	return Sibling
+	return role
 }
 
-// SiblingBranches returns the refs that other worktrees have checked out.
-func (g *Repo) SiblingBranches(r *snapshot.Reader, state snapshot.Entry) (branches []string) {
-	dirs := map[string]snapshot.Entry{g.Path: state}
-	for _, worktree := range r.List(r.Find(state, "worktrees")) {
-		dirs[g.Path+"/worktrees/"+worktree.Name] = worktree
-	}
-	delete(dirs, g.OwnDir)
-	for dir, entry := range dirs {
-		// A bare repository has a HEAD, but nothing checked out.
-		if r.Find(entry, "index").Exists() {
-			branches = append(branches, ReadRefs(r, dir, entry).All.Branch())
-		}
-	}
-	return branches
+// IsSiblings reports whether a file is the private state of a sibling.
+func (g *Repo) IsSiblings(file string) bool {
+	w, rest := g.Split(file)
+	role := RoleOf(strings.TrimSuffix(rest, ".lock"))
+	isHead := strings.TrimSuffix(strings.TrimPrefix(rest, "logs/"), ".lock") == "HEAD"
+	return !w.IsOwn && (w.Dir != g.Path || isHead || role == Private || role == Index || role == Note)
 }
 
-// SameIndex reports whether two states of dir have the same things staged. Git
-// rewrites the index to refresh timestamps, even for "git status".
-func SameIndex(r *snapshot.Reader, dir string, a, b snapshot.Entry) bool {
-	if snapshot.Same(r.Find(a, "index"), r.Find(b, "index")) {
-		return true
+// operationFiles are those by which git knows that an operation is unfinished.
+var operationFiles = []string{"rebase-merge", "rebase-apply", "sequencer", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG"}
+
+// IsOperationFile reports whether an entry of a worktree's directory is one of those.
+func IsOperationFile(name string) bool { return slices.Contains(operationFiles, name) }
+
+// Operation returns the state of the rebase, merge or the like that a worktree's
+// directory is in the middle of, as a directory of its own. It may not exist.
+func Operation(r *Reader, dir snapshot.Entry) snapshot.Entry {
+	files := slices.DeleteFunc(slices.Clone(r.List(dir)), func(e snapshot.Entry) bool { return !IsOperationFile(e.Name) })
+	if len(files) == 0 {
+		return snapshot.Entry{}
 	}
-	entriesA, errA := gitfile.ReadIndex(r.FilesIn(dir, a))
-	entriesB, errB := gitfile.ReadIndex(r.FilesIn(dir, b))
-	return errA == nil && errB == nil && slices.Equal(entriesA, entriesB)
+	return r.Compose(snapshot.Top(dir.Hash), files)
 }

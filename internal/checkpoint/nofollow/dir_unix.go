@@ -121,6 +121,10 @@ func (d directory) Create(name string) (File, error) {
 	return d.open(name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL)
 }
 
+func (d directory) Overwrite(name string) (File, error) {
+	return d.open(name, unix.O_WRONLY|unix.O_TRUNC|unix.O_NONBLOCK|unix.O_NOCTTY)
+}
+
 func (d directory) open(name string, flags int) (File, error) {
 	fd, err := openat(int(d), name, flags)
 	if err != nil {
@@ -152,42 +156,10 @@ func (d directory) SetModified(name string, nanoseconds int64) error {
 
 func (d directory) Close() error { return unix.Close(int(d)) }
 
-// A file is a bare descriptor. An os.File would cost two more system calls, for
-// each of many small files.
-type file int
-
-func (f file) Read(p []byte) (n int, err error) {
-	err = uninterrupted(func() error {
-		n, err = unix.Read(int(f), p)
-		return err
-	})
-	if err != nil {
-		return 0, err
-	}
-	if n == 0 && len(p) > 0 {
-		return 0, io.EOF
-	}
-	return n, nil
-}
-
-func (f file) Write(p []byte) (written int, err error) {
-	for written < len(p) && err == nil {
-		err = uninterrupted(func() error {
-			n, err := unix.Write(int(f), p[written:])
-			written += max(n, 0)
-			return err
-		})
-	}
-	return written, err
-}
-
-func (f file) Stat() (Stat, error) { return statDescriptor(int(f)) }
-
-func (f file) Chmod(mode uint32) error { return unix.Fchmod(int(f), mode) }
-
-func (f file) Close() error { return unix.Close(int(f)) }
-
-const permissionBits = 0o7777
+const (
+	permissionBits = 0o7777
+	blockSize      = 512 // the unit in which stat counts, on any file system
+)
 
 func typeOf(mode uint16) Type {
 	switch mode & unix.S_IFMT {

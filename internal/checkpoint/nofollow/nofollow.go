@@ -32,6 +32,7 @@ type Stat struct {
 	Mode          uint32 // permissions, with the setuid, setgid and sticky bits
 	UID, GID      uint32
 	Size          int64
+	Allocated     int64 // the bytes that it takes on the disk, so without its holes
 	Device, Inode uint64
 	Modified      int64
 	Changed       int64 // ctime, which a program cannot set
@@ -50,6 +51,8 @@ type Dir interface {
 	Open(name string) (File, error)
 	// Create makes a new private file, and fails if the name exists.
 	Create(name string) (File, error)
+	// Overwrite opens a file for writing, and empties it.
+	Overwrite(name string) (File, error)
 	// Mkdir makes a private directory.
 	Mkdir(name string) error
 	Symlink(target, name string) error
@@ -59,14 +62,36 @@ type Dir interface {
 	Chmod(name string, mode uint32) error
 	Chown(name string, uid, gid uint32) error
 	SetModified(name string, nanoseconds int64) error
+	FileSystem() FileSystem
 	Close() error
 }
 
 // A File is an open file.
 type File interface {
-	io.ReadWriteCloser
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
 	Stat() (Stat, error)
 	Chmod(mode uint32) error
+	Truncate(size int64) error
+	// NextData returns the offset of the first byte, from this one on, that is not
+	// known to lie in a hole. If there is none, it is past the end of any file.
+	NextData(offset int64) int64
+	// HasWriter reports whether the kernel says that some process has the file
+	// open or mapped for writing. Only Linux says, only to the file's owner, and
+	// not on a network file system.
+	HasWriter() bool
+	// Clone makes a new file at path that shares this one's blocks.
+	Clone(path string) error
+}
+
+// A FileSystem is what a scan must know of one.
+type FileSystem struct {
+	// HoldsNoWork is set if it is read-only, or is a view of the kernel, as /proc is.
+	HoldsNoWork bool
+	// MissesWrites is set if a write through a mapping may leave a file's times as
+	// they were, although nobody had the file open when those were read.
+	MissesWrites bool
 }
 
 // ErrNotRegular is returned for an entry that was to be read as a file.
@@ -96,7 +121,7 @@ func ReadFile(dir Dir, name string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, limit))
+	return io.ReadAll(io.NewSectionReader(file, 0, limit))
 }
 
 // ReadPath is [ReadFile] for an absolute path with no symlink in it.

@@ -20,15 +20,16 @@ func statDescriptor(fd int) (Stat, error) {
 // convert leaves Born out, since macOS moves it back when tar sets a file's time.
 func convert(raw *unix.Stat_t) Stat {
 	return Stat{
-		Type:     typeOf(raw.Mode),
-		Mode:     uint32(raw.Mode) & permissionBits,
-		UID:      raw.Uid,
-		GID:      raw.Gid,
-		Size:     raw.Size,
-		Device:   uint64(raw.Dev),
-		Inode:    raw.Ino,
-		Modified: raw.Mtim.Nano(),
-		Changed:  raw.Ctim.Nano(),
+		Type:      typeOf(raw.Mode),
+		Mode:      uint32(raw.Mode) & permissionBits,
+		UID:       raw.Uid,
+		GID:       raw.Gid,
+		Size:      raw.Size,
+		Allocated: raw.Blocks * blockSize,
+		Device:    uint64(raw.Dev),
+		Inode:     raw.Ino,
+		Modified:  raw.Mtim.Nano(),
+		Changed:   raw.Ctim.Nano(),
 	}
 }
 

@@ -27,6 +27,7 @@ func statx(dir int, name string, flags int) (Stat, error) {
 		UID:        raw.Uid,
 		GID:        raw.Gid,
 		Size:       int64(raw.Size),
+		Allocated:  int64(raw.Blocks) * blockSize,
 		Device:     unix.Mkdev(raw.Dev_major, raw.Dev_minor),
 		Inode:      raw.Ino,
 		Modified:   nanoseconds(raw.Mtime),

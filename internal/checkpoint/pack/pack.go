@@ -1,17 +1,21 @@
 // Package pack stores blobs of bytes under their SHA-256, many to a file.
 //
-// A pack file is never changed once it has its name. It holds the blobs end to
-// end, then an index that is sorted by hash, then a trailer:
+// A pack file is never changed once it has its name. It holds blobs, then an
+// index that is sorted by hash, then a trailer:
 //
 //	index entry: hash (32 bytes), offset (8), length (8)
 //	trailer:     the number of entries (8), "containP"
 //
-// Numbers are big-endian. The caller must keep [Set.Sweep] from running beside
-// any other use of the directory.
+// Numbers are big-endian. A pack's name begins with its modification time. One
+// whose time is another is in doubt: something wrote to it, or a reader found it
+// damaged. It is still read, but a save does not rely on it unseen.
+//
+// The caller must keep a [Sweep] from running beside any other use of the directory.
 package pack
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -23,6 +27,7 @@ import (
 	"sort"
 	"strings"
 	"sync/atomic"
+	"time"
 )
 
 const (
@@ -50,23 +55,17 @@ func (h *Hash) UnmarshalText(text []byte) error {
 	return err
 }
 
-// Sum reads r to its end, and returns the hash and length of what it gave.
-func Sum(r io.Reader) (Hash, int64, error) {
-	digest := sha256.New()
-	size, err := io.Copy(digest, r)
-	return Hash(digest.Sum(nil)), size, err
-}
-
 // An extent is where a blob lies in its pack.
 type extent struct{ offset, length int64 }
 
 // A packFile is one open pack.
 type packFile struct {
-	path  string
-	file  *os.File
-	size  int64
-	index []byte // mapped, since a save reads little of most indexes
-	unmap func()
+	path    string
+	file    *os.File
+	size    int64
+	index   []byte // mapped, since a save reads little of most indexes
+	unmap   func()
+	inDoubt atomic.Bool
 }
 
 func openPack(path string) (*packFile, error) {
@@ -89,6 +88,7 @@ func (p *packFile) loadIndex() error {
 		return err
 	}
 	p.size = info.Size()
+	p.inDoubt.Store(!strings.HasPrefix(filepath.Base(p.path), stamp(info.ModTime())))
 	indexEnd := p.size - int64(trailerSize)
 	if indexEnd < 0 {
 		return ErrDamaged
@@ -107,6 +107,39 @@ func (p *packFile) loadIndex() error {
 	return err
 }
 
+func stamp(modified time.Time) string { return fmt.Sprint(modified.Unix(), "-") }
+
+// vouchFor gives a file a modification time that no later write could, and
+// returns the name that goes with it.
+func vouchFor(path string) (name string, err error) {
+	const coarsestClock = 2 * time.Second
+	modified := time.Now().Add(-coarsestClock).Truncate(coarsestClock)
+	return stamp(modified) + strings.ToLower(rand.Text()) + suffix, os.Chtimes(path, time.Time{}, modified)
+}
+
+// StampAll gives the packs of format 1 the names that format 2 expects.
+func StampAll(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if err != nil || !strings.HasSuffix(entry.Name(), suffix) || strings.Contains(entry.Name(), "-") {
+			continue
+		}
+		var name string
+		name, err = vouchFor(filepath.Join(dir, entry.Name()))
+		if err == nil {
+			err = os.Rename(filepath.Join(dir, entry.Name()), filepath.Join(dir, name))
+		}
+	}
+	return err
+}
+
+// doubt also tells later processes, if the store can be written.
+func (p *packFile) doubt() {
+	if !p.inDoubt.Swap(true) {
+		_ = os.Chtimes(p.path, time.Time{}, time.Now())
+	}
+}
+
 func (p *packFile) count() int { return len(p.index) / entrySize }
 
 func (p *packFile) entry(i int) (Hash, extent) {
@@ -117,127 +150,33 @@ func (p *packFile) entry(i int) (Hash, extent) {
 	}
 }
 
-func (p *packFile) find(hash Hash) (extent, bool) {
-	i, found := sort.Find(p.count(), func(i int) int {
+func (p *packFile) find(hash Hash) (i int, found bool) {
+	return sort.Find(p.count(), func(i int) int {
 		return bytes.Compare(hash[:], p.index[i*entrySize:][:sha256.Size])
 	})
-	if !found {
-		return extent{}, false
-	}
-	_, where := p.entry(i)
-	return where, true
 }
 
+// open returns the bytes that the index gives for entry i, unchecked.
+func (p *packFile) open(i int) *io.SectionReader {
+	_, where := p.entry(i)
+	isInside := where.offset >= 0 && where.length >= 0 && where.length <= p.size-where.offset
+	if !isInside {
+		where = extent{}
+	}
+	return io.NewSectionReader(p.file, where.offset, where.length)
+}
+
+// isSound reports whether entry i holds what its hash says.
+func (p *packFile) isSound(i int) bool {
+	hash, _ := p.entry(i)
+	digest := sha256.New()
+	_, err := io.Copy(digest, p.open(i))
+	return err == nil && Hash(digest.Sum(nil)) == hash
+}
+
+// close may be called more than once.
 func (p *packFile) close() {
 	p.unmap()
+	p.index, p.unmap = nil, func() {}
 	p.file.Close()
-}
-
-// A Set is the packs of one directory. It keeps them open, so it can still read
-// them after another process has swept them away. Reads may run in parallel.
-type Set struct {
-	dir     string
-	packs   []*packFile
-	broken  []string     // files that are not whole packs
-	lastHit atomic.Int64 // neighbouring files are mostly in the same pack
-}
-
-// Open opens the packs in dir. A damaged pack counts as missing, so that the
-// next save stores its contents again.
-func Open(dir string) (*Set, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	set := &Set{dir: dir}
-	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), suffix) {
-			continue
-		}
-		path := filepath.Join(dir, entry.Name())
-		p, err := openPack(path)
-		switch {
-		case errors.Is(err, ErrDamaged):
-			set.broken = append(set.broken, path)
-		case err != nil:
-			set.Close()
-			return nil, err
-		default:
-			set.packs = append(set.packs, p)
-		}
-	}
-	return set, nil
-}
-
-// Close releases the packs.
-func (s *Set) Close() {
-	for _, p := range s.packs {
-		p.close()
-	}
-	s.packs = nil
-}
-
-func (s *Set) find(hash Hash) (*packFile, extent) {
-	first := int(s.lastHit.Load())
-	for n := range s.packs {
-		i := (first + n) % len(s.packs)
-		where, found := s.packs[i].find(hash)
-		if !found {
-			continue
-		}
-		if i != first {
-			s.lastHit.Store(int64(i))
-		}
-		return s.packs[i], where
-	}
-	return nil, extent{}
-}
-
-// Usage returns the number of packs, and the room that they take.
-func (s *Set) Usage() (packs int, bytes int64) {
-	for _, p := range s.packs {
-		bytes += p.size
-	}
-	return len(s.packs), bytes
-}
-
-// Has reports whether the set holds a blob.
-func (s *Set) Has(hash Hash) bool {
-	p, _ := s.find(hash)
-	return p != nil
-}
-
-// Copy writes a blob to w. It checks the hash as it goes, so what w got must be
-// thrown away if there is an error.
-func (s *Set) Copy(w io.Writer, hash Hash) error {
-	p, where := s.find(hash)
-	if p == nil {
-		return fmt.Errorf("%w: the store lacks the contents %x", ErrDamaged, hash[:6])
-	}
-	digest := sha256.New()
-	buffer := make([]byte, min(max(where.length, 1), 256<<10))
-	_, err := io.CopyBuffer(io.MultiWriter(w, digest), io.NewSectionReader(p.file, where.offset, where.length), buffer)
-	if err != nil {
-		return err
-	}
-	if Hash(digest.Sum(nil)) != hash {
-		return fmt.Errorf("%w: %q does not hold what was saved; remove that file", ErrDamaged, p.path)
-	}
-	return nil
-}
-
-// Read returns a blob, checked against its hash.
-func (s *Set) Read(hash Hash) ([]byte, error) {
-	blob := bytes.NewBuffer(make([]byte, 0, min(max(s.Length(hash), 0), 1<<20)))
-	err := s.Copy(blob, hash)
-	return blob.Bytes(), err
-}
-
-// Length returns the room that a blob takes, or 0 if the set lacks it.
-func (s *Set) Length(hash Hash) int64 {
-	p, where := s.find(hash)
-	if p == nil {
-		return 0
-	}
-	return where.length + entrySize
 }

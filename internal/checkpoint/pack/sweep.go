@@ -3,79 +3,137 @@ package pack
 import (
 	"cmp"
 	"errors"
-	"io"
 	"os"
 	"slices"
 )
 
 // smallPack is the size below which packs are merged, to keep their number low.
-const smallPack = 1 << 20
+const smallPack = 4 << 20
 
-// Sweep frees the room of every blob that is not wanted, and of second copies,
-// which parallel saves make. It empties the map. A pack that is nine tenths
-// wanted stays as it is, since copying it would gain little.
-func (s *Set) Sweep(wanted map[Hash]struct{}, tempDir string) error {
-	type remnant struct {
-		pack    *packFile
-		entries []int
+// isMostlyUsed reports whether copying a pack's used blobs out of it would gain little.
+func isMostlyUsed(used, size int64) bool { return used >= size/10*9 }
+
+// A Sweep frees the room of every blob that it is not told to keep, and of the
+// second copies that parallel saves make.
+type Sweep struct {
+	set   *Set
+	packs []*packFile // best first: those not in doubt, and of them the largest
+	kept  [][]bool    // for each entry of each pack
+}
+
+// NewSweep begins a sweep. It changes nothing before [Sweep.Finish].
+func (s *Set) NewSweep() *Sweep {
+	rank := func(p *packFile) int64 {
+		if p.inDoubt.Load() {
+			return 0
+		}
+		return -p.size
 	}
-	var (
-		useless  = slices.Clone(s.broken)
-		remnants []remnant
-	)
-	largestFirst := slices.SortedFunc(slices.Values(s.packs), func(a, b *packFile) int { return cmp.Compare(b.size, a.size) })
-	for _, p := range largestFirst {
-		entries, used := p.claim(wanted)
-		worthCopying := p.size < smallPack || used < p.size/10*9
-		if len(entries) == 0 {
+	sweep := &Sweep{set: s, packs: slices.SortedFunc(slices.Values(s.all()), func(a, b *packFile) int { return cmp.Compare(rank(a), rank(b)) })}
+	for _, p := range sweep.packs {
+		sweep.kept = append(sweep.kept, make([]bool, p.count()))
+	}
+	return sweep
+}
+
+// Keep keeps one copy of a blob. It returns the room that this adds.
+func (s *Sweep) Keep(hash Hash) int64 {
+	for n, p := range s.packs {
+		i, found := p.find(hash)
+		switch {
+		case found && s.kept[n][i]:
+			return 0
+		case found && (!p.inDoubt.Load() || p.isSound(i)):
+			s.kept[n][i] = true
+			return p.open(i).Size() + entrySize
+		}
+	}
+	return 0
+}
+
+// used returns the room that the kept blobs of a pack take.
+func (s *Sweep) used(n int) (bytes int64) {
+	for i, isKept := range s.kept[n] {
+		if isKept {
+			bytes += s.packs[n].open(i).Size() + entrySize
+		}
+	}
+	return bytes
+}
+
+// Finish removes the packs that are not needed, and rewrites those that are
+// small, in doubt or largely unused. The set is of no use afterwards.
+func (s *Sweep) Finish(tempDir string) error {
+	useless, toCopy := slices.Clone(s.set.broken), []int{}
+	for n, p := range s.packs {
+		switch used := s.used(n); {
+		case used == 0:
 			useless = append(useless, p.path)
-		} else if worthCopying {
-			remnants = append(remnants, remnant{pack: p, entries: entries})
+			p.close() // or its room would stay in use
+		case p.size < smallPack || p.inDoubt.Load() || !isMostlyUsed(used, p.size):
+			toCopy = append(toCopy, n)
 		}
 	}
 	// These go first, because the disk may be full.
 	err := removeAll(useless)
-	if err != nil {
-		return err
+	for len(toCopy) > 0 && err == nil {
+		toCopy, err = s.copySome(toCopy, tempDir)
 	}
-
-	merged := s.NewWriter(tempDir)
-	defer merged.Close()
-	var copied []string
-	for _, r := range remnants {
-		for _, i := range r.entries {
-			hash, where := r.pack.entry(i)
-			err := merged.add(hash, io.NewSectionReader(r.pack.file, where.offset, where.length))
-			if err != nil {
-				return err
-			}
-		}
-		copied = append(copied, r.pack.path)
-	}
-	err = merged.Commit()
-	if err != nil {
-		return err
-	}
-	return removeAll(copied)
+	return err
 }
 
-// claim takes the blobs that p holds out of wanted. It returns their entries,
-// and the room that they take.
-func (p *packFile) claim(wanted map[Hash]struct{}) (entries []int, used int64) {
-	for i := range p.count() {
-		hash, where := p.entry(i)
-		if _, isWanted := wanted[hash]; isWanted {
-			delete(wanted, hash)
-			entries = append(entries, i)
-			used += where.length + entrySize
+// copySome replaces as many packs as fill a new one, and returns the others.
+func (s *Sweep) copySome(packs []int, tempDir string) (rest []int, err error) {
+	merged := s.set.NewWriter(tempDir)
+	defer merged.Close()
+	var copied []*packFile
+	for len(packs) > 0 && merged.Size() < fullSize/2 {
+		p := s.packs[packs[0]]
+		for i, isKept := range s.kept[packs[0]] {
+			if hash, _ := p.entry(i); isKept && err == nil {
+				err = merged.add(hash, p.open(i))
+			}
+		}
+		packs, copied = packs[1:], append(copied, p)
+	}
+	if err == nil {
+		err = merged.Commit()
+	}
+	for _, p := range copied {
+		if err == nil {
+			p.close()
+			err = os.Remove(p.path)
 		}
 	}
-	return entries, used
+	return packs, err
 }
 
 func removeAll(paths []string) (err error) {
 	for _, path := range paths {
 		err = errors.Join(err, os.Remove(path))
+	}
+	return err
+}
+
+// tinyPack is the size below which packs are merged even without a sweep.
+const tinyPack = 1 << 20
+
+func (s *Set) tiny() []*packFile {
+	return slices.DeleteFunc(slices.Clone(s.all()), func(p *packFile) bool { return p.size >= tinyPack || p.inDoubt.Load() })
+}
+
+// HasManySmall reports whether MergeSmall is worth its time.
+func (s *Set) HasManySmall() bool { return len(s.tiny()) > 24 }
+
+// MergeSmall is a sweep of the smallest packs that keeps every blob.
+func (s *Set) MergeSmall(tempDir string) (err error) {
+	sweep := &Sweep{set: s, packs: s.tiny()}
+	var toCopy []int
+	for n, p := range sweep.packs {
+		sweep.kept, toCopy = append(sweep.kept, slices.Repeat([]bool{true}, p.count())), append(toCopy, n)
+	}
+	for len(toCopy) > 0 && err == nil {
+		toCopy, err = sweep.copySome(toCopy, tempDir)
 	}
 	return err
 }

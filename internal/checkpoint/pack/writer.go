@@ -3,7 +3,6 @@ package pack
 import (
 	"bufio"
 	"bytes"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"io"
@@ -11,45 +10,80 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 )
 
-// A Writer makes one new pack, of the blobs that its set lacks. Put and
-// PutStream may be called in parallel.
-type Writer struct {
-	set     *Set
-	tempDir string
+// A pack is finished when it has this many bytes or blobs. That bounds the memory
+// for its index, and the room that a sweep needs to copy it.
+const (
+	fullSize  = 256 << 20
+	fullCount = 1 << 16
+)
 
-	mu      sync.Mutex
-	file    *os.File // made with the first new blob
-	buffer  *bufio.Writer
-	size    int64
-	written map[Hash]extent
+// A draft is a pack that is being written.
+type draft struct {
+	file  *os.File
+	out   *bufio.Writer
+	size  int64
+	blobs map[Hash]extent
 }
 
-// NewWriter starts a pack in tempDir, which is on the same file system as the
-// set. The caller must call Close.
-func (s *Set) NewWriter(tempDir string) *Writer {
-	return &Writer{set: s, tempDir: tempDir, written: map[Hash]extent{}}
+func newDraft(file *os.File) *draft {
+	return &draft{file: file, out: bufio.NewWriterSize(file, 256<<10), blobs: map[Hash]extent{}}
 }
 
-func (w *Writer) start() error {
-	if w.file != nil {
-		return nil
+// publish makes the pack durable and adds it to the set. Later saves rely on
+// whatever a named pack lists, so it gets its name only once it is on the disk.
+func (d *draft) publish(set *Set) error {
+	defer d.discard()
+	hashes := slices.SortedFunc(maps.Keys(d.blobs), func(a, b Hash) int { return bytes.Compare(a[:], b[:]) })
+	for _, hash := range hashes {
+		entry := append(d.out.AvailableBuffer(), hash[:]...)
+		entry = binary.BigEndian.AppendUint64(entry, uint64(d.blobs[hash].offset))
+		entry = binary.BigEndian.AppendUint64(entry, uint64(d.blobs[hash].length))
+		_, _ = d.out.Write(entry) // Flush reports any error
 	}
-	file, err := os.CreateTemp(w.tempDir, "pack")
+	_, _ = d.out.Write(append(binary.BigEndian.AppendUint64(nil, uint64(len(hashes))), magic...))
+	err := d.out.Flush()
 	if err != nil {
 		return err
 	}
-	w.file, w.buffer = file, bufio.NewWriterSize(file, 256<<10)
-	return nil
+	name, err := vouchFor(d.file.Name())
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(set.dir, name)
+	err = Publish(d.file, path)
+	if err != nil {
+		return err
+	}
+	return set.add(path)
 }
 
-// Put stores a blob, unless it is stored already.
+func (d *draft) discard() {
+	d.file.Close()
+	os.Remove(d.file.Name())
+}
+
+// A Writer adds to a set the blobs that it lacks. Put may be called in parallel.
+type Writer struct {
+	set     *Set
+	tempDir string
+	size    atomic.Int64
+
+	mu    sync.Mutex
+	draft *draft // made with the first new blob
+}
+
+// NewWriter writes packs in tempDir, which is on the same file system as the
+// set. The caller must call Close.
+func (s *Set) NewWriter(tempDir string) *Writer { return &Writer{set: s, tempDir: tempDir} }
+
+// Put stores a blob, unless a sound copy is stored already.
 func (w *Writer) Put(blob []byte) (Hash, error) {
 	hash := Hash(sha256.Sum256(blob))
-	if w.set.Has(hash) {
+	if w.set.Holds(hash, blob) {
 		return hash, nil
 	}
 	return hash, w.add(hash, bytes.NewReader(blob))
@@ -57,98 +91,58 @@ func (w *Writer) Put(blob []byte) (Hash, error) {
 
 // add appends a blob whose hash is known, whether or not the set has it.
 func (w *Writer) add(hash Hash, blob io.Reader) error {
+	full, err := w.append(hash, blob)
+	if full == nil {
+		return err
+	}
+	return full.publish(w.set) // others go on with the next pack meanwhile
+}
+
+func (w *Writer) append(hash Hash, blob io.Reader) (full *draft, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if _, have := w.written[hash]; have {
-		return nil
+	if w.draft == nil {
+		file, err := os.CreateTemp(w.tempDir, "pack")
+		if err != nil {
+			return nil, err
+		}
+		w.draft = newDraft(file)
 	}
-	err := w.start()
+	d := w.draft
+	if _, have := d.blobs[hash]; have {
+		return nil, nil
+	}
+	length, err := io.Copy(d.out, blob)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	length, err := io.Copy(w.buffer, blob)
-	if err != nil {
-		return err
+	d.blobs[hash] = extent{offset: d.size, length: length}
+	d.size += length
+	w.size.Add(length + entrySize)
+	if d.size < fullSize && len(d.blobs) < fullCount {
+		return nil, nil
 	}
-	w.written[hash] = extent{offset: w.size, length: length}
-	w.size += length
-	return nil
+	w.draft = nil
+	return d, nil
 }
 
-// PutStream is Put for a blob that is too large to hold in memory. It hashes
-// the very bytes that it writes, so the source may change meanwhile.
-func (w *Writer) PutStream(blob io.Reader) (Hash, int64, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	err := w.start()
-	if err != nil {
-		return Hash{}, 0, err
-	}
-	hash, length, err := Sum(io.TeeReader(blob, w.buffer))
-	if err != nil {
-		_ = w.takeBack() // if this fails, so does every later write
-		return Hash{}, 0, err
-	}
-	if _, have := w.written[hash]; have || w.set.Has(hash) {
-		return hash, length, w.takeBack()
-	}
-	w.written[hash] = extent{offset: w.size, length: length}
-	w.size += length
-	return hash, length, nil
-}
+// Size returns how many bytes the new blobs take.
+func (w *Writer) Size() int64 { return w.size.Load() }
 
-// takeBack drops whatever follows the last whole blob.
-func (w *Writer) takeBack() error {
-	err := w.buffer.Flush()
-	if err != nil {
-		return err
-	}
-	_, err = w.file.Seek(w.size, io.SeekStart)
-	if err != nil {
-		return err
-	}
-	return w.file.Truncate(w.size)
-}
-
-// Size returns how many bytes of new blobs there are.
-func (w *Writer) Size() int64 { return w.size }
-
-// Commit makes the pack durable and adds it to the set. Later saves rely on
-// whatever a named pack lists, so it gets its name only once it is on the disk.
+// Commit makes all that was put durable.
 func (w *Writer) Commit() error {
-	if len(w.written) == 0 {
+	d := w.draft
+	w.draft = nil
+	if d == nil {
 		return nil
 	}
-	hashes := slices.SortedFunc(maps.Keys(w.written), func(a, b Hash) int { return bytes.Compare(a[:], b[:]) })
-	for _, hash := range hashes {
-		entry := append(w.buffer.AvailableBuffer(), hash[:]...)
-		entry = binary.BigEndian.AppendUint64(entry, uint64(w.written[hash].offset))
-		entry = binary.BigEndian.AppendUint64(entry, uint64(w.written[hash].length))
-		_, _ = w.buffer.Write(entry) // Flush reports any error
-	}
-	_, _ = w.buffer.Write(append(binary.BigEndian.AppendUint64(nil, uint64(len(hashes))), magic...))
-	err := w.buffer.Flush()
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(w.set.dir, strings.ToLower(rand.Text())+suffix)
-	err = Publish(w.file, path)
-	if err != nil {
-		return err
-	}
-	p, err := openPack(path)
-	if err != nil {
-		return err
-	}
-	w.set.packs = append(w.set.packs, p)
-	return nil
+	return d.publish(w.set)
 }
 
-// Close throws the pack away, unless it was committed.
+// Close throws away what is not yet in a pack. A sweep frees the rest.
 func (w *Writer) Close() {
-	if w.file != nil {
-		w.file.Close()
-		os.Remove(w.file.Name())
+	if w.draft != nil {
+		w.draft.discard()
 	}
 }
 

@@ -16,13 +16,15 @@ type Reason uint8
 
 // The reasons. Their numbers are part of the stored format.
 const (
-	Saved Reason = iota
-	IgnoredDirectory
-	LargeIgnoredFile
+	Saved            Reason = iota
+	IgnoredDirectory        // only in format 1
+	LargeIgnoredFile        // only in format 1
 	MountPoint
 	Unreadable
-	PastLimit
+	PastBudget
 	OtherCheckout
+	Rebuildable
+	Excluded
 )
 
 // String describes the entry, as in "an ignored directory".
@@ -36,10 +38,14 @@ func (r Reason) String() string {
 		return "a mount point"
 	case Unreadable:
 		return "unreadable"
-	case PastLimit:
-		return "past the size limit"
+	case PastBudget:
+		return "past the budget"
 	case OtherCheckout:
 		return "a checkout of its own"
+	case Rebuildable:
+		return "rebuildable"
+	case Excluded:
+		return "left out on request"
 	}
 	return ""
 }
@@ -52,10 +58,17 @@ const (
 	// Recent is a file that changed just before it was read. It could change
 	// again and keep its timestamps, so the next scan must read it anew.
 	Recent Marks = 1 << iota
-	// Unsettled is a file that kept changing while it was read.
+	// Unsettled is a file, or a data directory, that kept changing while it was read.
 	Unsettled
 	// MovedIn is an entry that is older than the run, but was not at this path.
 	MovedIn
+	// Chunked is an entry whose hash is that of a list of chunks.
+	Chunked
+	// Open is a file that a process had open for writing. Through a mapping, that
+	// process can change it and leave its timestamps alone.
+	Open
+	// Mounted is an entry on which a file system is mounted.
+	Mounted
 )
 
 // An Entry is a file, a directory or a symlink at one moment. The zero Entry
@@ -66,11 +79,11 @@ type Entry struct {
 	Unsaved           Reason
 	Marks             Marks
 	Mode, UID, GID    uint32
-	Size              int64
+	Size              int64 // of a file; for a rebuildable directory, the number of its entries
 	Modified, Changed int64
 	Inode             uint64
 	Hash              pack.Hash // of a file's contents, or a directory's listing
-	Target            string    // of a symlink
+	Target            string    // of a symlink; for a rebuildable directory, the command that rebuilds it
 }
 
 // Top returns the entry for the whole snapshot that has this hash.
@@ -84,6 +97,14 @@ func (e Entry) IsDir() bool { return e.Type == nofollow.Directory && e.Unsaved =
 
 // IsFile reports whether e is a regular file whose contents were saved.
 func (e Entry) IsFile() bool { return e.Type == nofollow.Regular && e.Unsaved == Saved }
+
+// Has reports whether e has any of the marks.
+func (e Entry) Has(marks Marks) bool { return e.Marks&marks != 0 }
+
+// RefillsItself reports whether e is a directory that a tool makes again unasked.
+func (e Entry) RefillsItself() bool { return e.Unsaved == Rebuildable && e.Target == "" }
+
+func (e Entry) hasTarget() bool { return e.Type == nofollow.Symlink || e.Unsaved == Rebuildable }
 
 // Same reports whether two entries have one type, mode and content. It does not
 // look inside directories. Unsaved files can only be compared by size and time.
@@ -103,4 +124,4 @@ func Same(a, b Entry) bool {
 
 // Identical is [Same], and says too that nothing inside a directory differs.
 // A false result proves nothing: a timestamp inside is enough to cause it.
-func Identical(a, b Entry) bool { return Same(a, b) && a.Hash == b.Hash }
+func Identical(a, b Entry) bool { return Same(a, b) && a.Hash == b.Hash && a.Size == b.Size }

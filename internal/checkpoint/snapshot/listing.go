@@ -8,8 +8,10 @@ import (
 	"github.com/contain/contain/internal/checkpoint/pack"
 )
 
-// appendListing encodes entries, which are sorted by name.
-func appendListing(out []byte, entries []Entry) []byte {
+// encodeListing encodes entries, which are sorted by name.
+func encodeListing(entries []Entry) []byte {
+	const roomPerEntry = 96
+	out := make([]byte, 0, roomPerEntry*len(entries))
 	for _, e := range entries {
 		out = appendText(out, e.Name)
 		out = append(out, byte(e.Type), byte(e.Unsaved), byte(e.Marks))
@@ -22,7 +24,7 @@ func appendListing(out []byte, entries []Entry) []byte {
 		if e.IsFile() || e.IsDir() {
 			out = append(out, e.Hash[:]...)
 		}
-		if e.Type == nofollow.Symlink {
+		if e.hasTarget() {
 			out = appendText(out, e.Target)
 		}
 	}
@@ -50,7 +52,7 @@ func parseListing(listing []byte) ([]Entry, error) {
 		if e.IsFile() || e.IsDir() {
 			e.Hash = pack.Hash(d.fixed(len(e.Hash)))
 		}
-		if e.Type == nofollow.Symlink {
+		if e.hasTarget() {
 			e.Target = d.text()
 		}
 		entries = append(entries, e)

@@ -1,13 +1,13 @@
 package snapshot
 
 import (
-	"io/fs"
+	"cmp"
+	"crypto/sha256"
 	"iter"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/contain/contain/internal/checkpoint/nofollow"
 	"github.com/contain/contain/internal/checkpoint/pack"
 )
 
@@ -17,9 +17,10 @@ import (
 type Reader struct {
 	Packs *pack.Set
 
-	mu        sync.Mutex
-	previewed map[pack.Hash][]byte // listings of scans that stored nothing
-	err       error
+	mu       sync.Mutex
+	unstored map[pack.Hash][]Entry // listings that were composed, or that a preview made
+	onDisk   map[pack.Hash]bool    // contents that a preview read
+	err      error
 }
 
 // Err returns the first error that reading met.
@@ -32,6 +33,7 @@ func (r *Reader) note(err error) {
 }
 
 // List returns a directory's entries, sorted by name, or nil for anything else.
+// The caller must not change them.
 func (r *Reader) List(dir Entry) []Entry {
 	entries, err := r.list(dir)
 	r.note(err)
@@ -43,25 +45,72 @@ func (r *Reader) list(dir Entry) ([]Entry, error) {
 		return nil, nil
 	}
 	r.mu.Lock()
-	listing, previewed := r.previewed[dir.Hash]
+	entries, isUnstored := r.unstored[dir.Hash]
 	r.mu.Unlock()
-	if previewed {
-		return parseListing(listing)
+	if isUnstored {
+		return entries, nil
 	}
-	listing, err := r.Packs.Read(dir.Hash)
+	listing, err := r.read(dir)
 	if err != nil {
 		return nil, err
 	}
 	return parseListing(listing)
 }
 
-func (r *Reader) keepListing(hash pack.Hash, listing []byte) {
+// Compose returns dir with other entries, of which it takes ownership. The new
+// listing is not stored, so only this reader knows it.
+func (r *Reader) Compose(dir Entry, entries []Entry) Entry {
+	entries = tidy(entries)
+	dir.Marks, dir.Hash = dir.Marks&^Chunked, sha256.Sum256(encodeListing(entries))
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.previewed == nil {
-		r.previewed = map[pack.Hash][]byte{}
+	if r.unstored == nil {
+		r.unstored = map[pack.Hash][]Entry{}
 	}
-	r.previewed[hash] = listing
+	r.unstored[dir.Hash] = entries
+	return dir
+}
+
+// tidy makes a listing of entries.
+func tidy(entries []Entry) []Entry {
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return !e.Exists() })
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	return entries
+}
+
+// Renamed returns a snapshot in which the area at one path is at another.
+func (r *Reader) Renamed(top Entry, from, to string) Entry {
+	if from == to {
+		return top
+	}
+	areas := slices.Clone(r.List(top))
+	for i := range areas {
+		if areas[i].Name == from {
+			areas[i].Name = to
+		}
+	}
+	return r.Compose(top, areas)
+}
+
+// StoreTop stores the top listing of a snapshot that was composed of stored areas.
+func (r *Reader) StoreTop(w *pack.Writer, top Entry) error {
+	_, err := w.Put(encodeListing(r.List(top)))
+	return cmp.Or(r.err, err)
+}
+
+func (r *Reader) markPreviewed(contents pack.Hash) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.onDisk == nil {
+		r.onDisk = map[pack.Hash]bool{}
+	}
+	r.onDisk[contents] = true
+}
+
+func (r *Reader) isPreviewed(contents pack.Hash) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.onDisk[contents]
 }
 
 // Named returns the entry of a listing that has this name.
@@ -82,9 +131,11 @@ func (r *Reader) Find(dir Entry, path string) Entry {
 }
 
 // At returns the entry that a snapshot has for an absolute path.
-func (r *Reader) At(top Entry, path string) Entry {
+func (r *Reader) At(top Entry, path string) Entry { return r.in(r.List(top), path) }
+
+func (r *Reader) in(areas []Entry, path string) Entry {
 	// Backwards, an area comes before any that lies around it.
-	for _, area := range slices.Backward(r.List(top)) {
+	for _, area := range slices.Backward(areas) {
 		if area.Name == path {
 			return area
 		}
@@ -99,25 +150,47 @@ func (r *Reader) At(top Entry, path string) Entry {
 // yields one entry per state, in a slice that it then reuses.
 func (r *Reader) Zip(dirs ...Entry) iter.Seq2[string, []Entry] {
 	return func(yield func(string, []Entry) bool) {
-		listings := make([][]Entry, len(dirs))
-		var names []string
+		rests, row := make([][]Entry, len(dirs)), make([]Entry, len(dirs))
 		for i, dir := range dirs {
-			listings[i] = r.List(dir)
-			for _, e := range listings[i] {
-				names = append(names, e.Name)
-			}
+			rests[i] = r.List(dir)
 		}
-		slices.Sort(names)
-		row := make([]Entry, len(dirs))
-		for _, name := range slices.Compact(names) {
-			for i, listing := range listings {
-				row[i] = Named(listing, name)
+		for name := firstName(rests); name != ""; name = firstName(rests) {
+			for i, rest := range rests {
+				row[i] = Entry{}
+				if len(rest) > 0 && rest[0].Name == name {
+					row[i], rests[i] = rest[0], rest[1:]
+				}
 			}
 			if !yield(name, row) {
 				return
 			}
 		}
 	}
+}
+
+func firstName(listings [][]Entry) (name string) {
+	for _, listing := range listings {
+		if len(listing) > 0 && (name == "" || listing[0].Name < name) {
+			name = listing[0].Name
+		}
+	}
+	return name
+}
+
+// Differ reports whether more than timestamps differ between two entries, or below them.
+func (r *Reader) Differ(a, b Entry) bool {
+	if !Same(a, b) {
+		return true
+	}
+	if a.Hash == b.Hash || !a.IsDir() || !b.IsDir() {
+		return false
+	}
+	for _, states := range r.Zip(a, b) {
+		if r.Differ(states[0], states[1]) {
+			return true
+		}
+	}
+	return false
 }
 
 // Walk calls visit for e, whose path is given, and for everything below it,
@@ -137,27 +210,4 @@ func Join(dir, name string) string {
 		return name
 	}
 	return dir + "/" + name
-}
-
-// maxRead bounds what ReadFile holds in memory.
-const maxRead = 512 << 20
-
-// ReadFile returns the contents of the file e, whose path is given. A scan that
-// stored nothing leaves them on the disk only, so they are then read from there.
-func (r *Reader) ReadFile(path string, e Entry) ([]byte, error) {
-	if !e.IsFile() || e.Size > maxRead {
-		return nil, fs.ErrNotExist
-	}
-	if r.previewed != nil && !r.Packs.Has(e.Hash) {
-		return nofollow.ReadPath(path, maxRead)
-	}
-	data, err := r.Packs.Read(e.Hash)
-	r.note(err)
-	return data, err
-}
-
-// FilesIn returns a function that reads the files of dir by their names.
-func (r *Reader) FilesIn(path string, dir Entry) func(name string) ([]byte, error) {
-	entries := r.List(dir)
-	return func(name string) ([]byte, error) { return r.ReadFile(Join(path, name), Named(entries, name)) }
 }

@@ -1,14 +1,13 @@
 package snapshot
 
 import (
+	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,48 +16,49 @@ import (
 	"github.com/contain/contain/internal/checkpoint/pack"
 )
 
-// ErrTooLarge is returned for trees that are past the [Limits].
-var ErrTooLarge = errors.New("too large for a checkpoint")
-
-// Limits bound one snapshot.
-type Limits struct {
-	Entries     int64
-	Bytes       int64
-	IgnoredFile int64 // a larger ignored file is left out
-}
-
-// An Area is a tree, or a single file, to record.
-type Area struct {
-	Path       string // absolute, with no symlink above its last element
-	IsCheckout bool   // ignore rules apply, and the scratch directory is left out
-}
-
 // Options say what a scan records, and how.
 type Options struct {
-	Areas  []Area
-	Limits Limits
+	// Areas are the trees or single files to record. Each path is absolute, with no
+	// symlink above its last element.
+	Areas []string
+	// Excluded paths are named in the snapshot, and not saved.
+	Excluded []string
+	// Unlisted paths are not even named.
+	Unlisted []string
+	// Rebuildable reports whether a directory need not be saved, and which command
+	// makes it again. It is called in parallel.
+	Rebuildable func(dir string) (command string, proven bool)
+
 	// Writer gets the contents. If it is nil the scan is a preview, which stores
 	// nothing and changes nothing.
 	Writer *pack.Writer
+	// Room is how many bytes the writer may take. Past it, a scan fails with a
+	// [BudgetError], or if it compares, leaves files out.
+	Room int64
+	// Reserve is further room for the small files of a scan that compares, so that a
+	// flood of new data cannot hide a change to a source file.
+	Reserve int64
+
 	// Earlier holds snapshots that may have the areas, newest first. A file that has
 	// the timestamps it had there is not read again.
 	Earlier []Entry
-	// Compare is set if the result will be compared with Earlier. The scan then
-	// records the directories that those did, whatever the ignore rules now say.
-	// It leaves out what is past the limits instead of failing, and it opens up
-	// the user's own unreadable files for as long as it reads them.
+	// Compare is set if the result will be compared with Earlier. The scan then saves
+	// the directories that those did, and leaves out what the oldest left out. It
+	// opens up the user's own unreadable files for as long as it reads them.
 	Compare bool
+	// Changed, if set, has all that may differ from the first of Earlier. The rest is
+	// not looked at.
+	Changed *Changed
+	// Entering, if set, is told of each saved directory before it is listed. It is
+	// called in parallel.
+	Entering func(dir string)
 	// RunBegan, if set, has the scan look for files that are [MovedIn].
 	RunBegan time.Time
-	// GlobalIgnore is the text of the user's ignore file for all repositories.
-	GlobalIgnore []byte
-	// Wanted reports whether an ignored directory is to be saved all the same.
-	Wanted func(path string) bool
 	// Counts, if set, is kept up to date.
 	Counts *Counts
 }
 
-// Counts is how much a scan has seen so far.
+// Counts is how many entries a scan has seen so far, and how much it has read.
 type Counts struct{ Entries, Bytes atomic.Int64 }
 
 type scanner struct {
@@ -69,58 +69,78 @@ type scanner struct {
 	user   int
 	slots  chan struct{} // one for each goroutine beyond the first
 
-	sizeOnly  bool // count the entries, and read none
-	sized     sync.Once
-	filesRead atomic.Int64
-	bytesRead atomic.Int64
+	sizes    *sizes // if set, the scan only measures
+	measured sync.Once
+	noClones atomic.Bool
 }
 
 // Scan records the areas as they are now.
 func (r *Reader) Scan(ctx context.Context, o Options) (Entry, error) {
-	return r.scan(ctx, o, false)
+	top, err := r.scan(ctx, o, nil)
+	if errors.Is(err, errNoRoom) {
+		return Entry{}, r.measure(ctx, o).budgetError(o.Room)
+	}
+	return top, err
 }
 
-func (r *Reader) scan(ctx context.Context, o Options, sizeOnly bool) (Entry, error) {
+func (r *Reader) scan(ctx context.Context, o Options, sizes *sizes) (Entry, error) {
 	if o.Counts == nil {
 		o.Counts = new(Counts)
 	}
-	s := &scanner{Options: o, reader: r, user: os.Geteuid(), sizeOnly: sizeOnly}
+	s := &scanner{Options: o, reader: r, user: os.Geteuid(), sizes: sizes}
 	s.slots = make(chan struct{}, min(runtime.GOMAXPROCS(0), 8))
 	s.ctx, s.stop = context.WithCancelCause(ctx)
 	defer s.stop(nil)
 
-	var entries []Entry
-	for _, area := range o.Areas {
+	var areas []Entry
+	for _, path := range o.Areas {
 		var earlier []Entry
 		for _, top := range o.Earlier {
-			// A reader of its own, since damage there only means more to read.
-			earlier = append(earlier, (&Reader{Packs: r.Packs}).At(top, area.Path))
+			earlier = append(earlier, s.earlierArea(top, path))
 		}
-		e := s.area(area, earlier)
-		e.Name = area.Path
-		entries = append(entries, e)
+		area := s.area(path, earlier)
+		area.Name = path
+		areas = append(areas, area)
 	}
-	top := Top(s.putListing(entries))
+	top := r.Compose(Top(pack.Hash{}), areas)
+	if o.Writer != nil && s.ctx.Err() == nil {
+		_, err := o.Writer.Put(encodeListing(tidy(areas)))
+		s.stopOn(err)
+	}
 	return top, context.Cause(s.ctx)
 }
 
-func (s *scanner) area(area Area, earlier []Entry) Entry {
-	parent, err := nofollow.Reach(filepath.Dir(area.Path))
+// earlierArea takes damage for absence, since that only means more to read.
+func (s *scanner) earlierArea(top Entry, path string) Entry {
+	areas, _ := s.reader.list(top)
+	return (&Reader{Packs: s.reader.Packs, unstored: s.reader.unstored}).in(areas, path)
+}
+
+func (s *scanner) stopOn(err error) {
+	if err != nil {
+		s.stop(err)
+	}
+}
+
+func (s *scanner) area(path string, earlier []Entry) Entry {
+	if _, isChanged := s.Changed.at(path); !isChanged {
+		return earlier[0]
+	}
+	parent, err := nofollow.Reach(filepath.Dir(path))
 	if err != nil {
 		return failed(Entry{Type: nofollow.Special}, err)
 	}
 	defer parent.Close()
-	at := place{dir: parent, path: filepath.Dir(area.Path)}
-	if area.IsCheckout {
-		at.checkout, at.rules = area.Path, s.rulesAbove(area.Path)
-	}
-	name := filepath.Base(area.Path)
-	stat, err := parent.Stat(name)
+	stat, err := parent.Stat(filepath.Base(path))
 	if err != nil {
 		return failed(Entry{Type: nofollow.Special}, err)
 	}
-	stat.MountPoint, at.device = false, stat.Device // an area may well be a mount
-	return s.entry(&at, name, stat, earlier)
+	at := place{dir: parent, path: filepath.Dir(path), device: stat.Device, fileSystem: parent.FileSystem(), holdsArea: true}
+	at.changed, _ = s.Changed.at(at.path)
+	if at.path == "/" {
+		at.changed = s.Changed
+	}
+	return s.entry(&at, filepath.Base(path), stat, earlier)
 }
 
 // failed returns what to record for e, which could not be read.
@@ -134,12 +154,14 @@ func failed(e Entry, err error) Entry {
 
 // A place is an open directory that is being scanned.
 type place struct {
-	dir      nofollow.Dir
-	path     string
-	device   uint64
-	checkout string // the area's path, if it is a checkout
-	inGitDir bool
-	rules    *rules // nil where nothing is ignored
+	dir        nofollow.Dir
+	path       string
+	device     uint64
+	fileSystem nofollow.FileSystem
+	holdsArea  bool // it is no part of the snapshot itself
+	changed    *Changed
+	inGitDir   bool
+	inData     bool // in a data directory
 }
 
 func newEntry(name string, stat nofollow.Stat) Entry {
@@ -154,11 +176,13 @@ func newEntry(name string, stat nofollow.Stat) Entry {
 }
 
 // listEarlier skips a damaged listing, so that the scan reads those files anew.
-func (s *scanner) listEarlier(dirs []Entry) (listings [][]Entry) {
-	for _, dir := range dirs {
-		listing, err := s.reader.list(dir)
-		if err == nil && len(listing) > 0 {
-			listings = append(listings, listing)
+func (s *scanner) listEarlier(dirs []Entry) [][]Entry {
+	listings := make([][]Entry, len(dirs))
+	for i, dir := range dirs {
+		if i > 0 && dir.IsDir() && dir.Hash == dirs[i-1].Hash {
+			listings[i] = listings[i-1]
+		} else {
+			listings[i], _ = s.reader.list(dir)
 		}
 	}
 	return listings
@@ -172,28 +196,28 @@ func named(listings [][]Entry, name string) []Entry {
 	return states
 }
 
-func (s *scanner) putListing(entries []Entry) pack.Hash {
-	if s.sizeOnly {
-		return pack.Hash{}
+// putListing returns dir with its entries. Its earlier states and their listings are given.
+func (s *scanner) putListing(dir Entry, entries []Entry, earlier []Entry, listings [][]Entry) Entry {
+	entries = tidy(entries)
+	for i, old := range earlier {
+		if listings[i] != nil && slices.Equal(entries, listings[i]) && (s.Writer == nil || s.reader.isStored(old)) {
+			dir.Hash, dir.Marks = old.Hash, dir.Marks|old.Marks&Chunked
+			return dir
+		}
 	}
-	entries = slices.DeleteFunc(entries, func(e Entry) bool { return !e.Exists() })
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
-	const roomPerEntry = 96
-	listing := appendListing(make([]byte, 0, roomPerEntry*len(entries)), entries)
-	hash := s.put(listing)
+	if s.sizes != nil {
+		return dir
+	}
 	if s.Writer == nil {
-		s.reader.keepListing(hash, listing)
+		return s.reader.Compose(dir, entries)
 	}
-	return hash
-}
-
-func (s *scanner) put(blob []byte) pack.Hash {
-	if s.Writer == nil {
-		return sha256.Sum256(blob)
+	listing := encodeListing(entries)
+	var err error
+	if len(listing) > int(listingCut.least) {
+		dir.Marks |= Chunked
+		listing, _, err = listingCut.split(inMemory{bytes.NewReader(listing)}, int64(len(listing)), s.put)
+		s.stopOn(err)
 	}
-	hash, err := s.Writer.Put(blob)
-	if err != nil {
-		s.stop(err)
-	}
-	return hash
+	dir.Hash, _ = s.put(listing, 0) // a failure has stopped the scan
+	return dir
 }

@@ -1,10 +1,8 @@
 package snapshot
 
 import (
-	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/contain/contain/internal/checkpoint/nofollow"
 )
@@ -12,91 +10,52 @@ import (
 // entry records one entry of at. The earlier states of it are given.
 func (s *scanner) entry(at *place, name string, stat nofollow.Stat, earlier []Entry) Entry {
 	e := newEntry(name, stat)
-	if !e.Exists() {
+	if !e.Exists() || at.holds(s.Unlisted, name) {
 		return Entry{}
 	}
-	count := s.Counts.Entries.Add(1)
-	if count > s.Limits.Entries && !s.Compare {
-		s.stop(fmt.Errorf("%w: it has more than %d files", ErrTooLarge, s.Limits.Entries))
-	}
+	s.Counts.Entries.Add(1)
 	// On overlayfs a plain file can have another device than its directory.
 	if stat.MountPoint || (e.Type == nofollow.Directory && stat.Device != at.device) {
-		e.Unsaved = MountPoint
-		return e
+		e.Marks |= Mounted
 	}
 	if !at.inGitDir && s.isMovedIn(stat, earlier) {
 		e.Marks |= MovedIn
 	}
-	switch e.Type {
-	case nofollow.Regular:
-		return s.file(at, e, earlier)
-	case nofollow.Directory:
-		return s.directory(at, e, earlier)
-	case nofollow.Symlink:
+	switch {
+	case e.Type == nofollow.Symlink:
 		target, err := at.dir.Readlink(name)
 		if err != nil {
 			return failed(e, err)
 		}
 		e.Target = target
+	case at.holds(s.Excluded, name):
+		e.Unsaved = Excluded
+	case !at.holdsArea && at.holds(s.Areas, name):
+		e.Unsaved = OtherCheckout
+	case e.Type == nofollow.Regular:
+		return s.file(at, e, stat.Allocated, earlier)
+	case e.Type == nofollow.Directory:
+		return s.directory(at, e, stat.Device, earlier)
 	}
 	return e
 }
 
-func (s *scanner) directory(parent *place, e Entry, earlier []Entry) Entry {
-	at := place{
-		path:     filepath.Join(parent.path, e.Name),
-		device:   parent.device,
-		checkout: parent.checkout,
-		inGitDir: parent.inGitDir || e.Name == ".git",
-	}
-	if !at.inGitDir {
-		at.rules = parent.rules.below(e.Name)
-	}
-	e.Unsaved = s.whyLeaveOut(&at, earlier)
-	if e.Unsaved != Saved {
-		return e
-	}
-	return s.unlocked(parent.dir, e, earlier, func() Entry {
-		var err error
-		at.dir, err = parent.dir.OpenDir(e.Name)
-		if err != nil {
-			return failed(e, err)
-		}
-		defer at.dir.Close()
-		entries, err := s.contents(&at, earlier)
-		if errors.Is(err, errOtherCheckout) {
-			e.Unsaved = OtherCheckout
-			return e
-		}
-		if err != nil {
-			return failed(e, err)
-		}
-		e.Hash = s.putListing(entries)
-		return e
+// holds reports whether one of paths is the entry name. It allocates nothing.
+func (at *place) holds(paths []string, name string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool {
+		slash := len(path) - len(name) - 1
+		return slash >= 0 && path[slash] == '/' && path[slash+1:] == name && path[:max(slash, 1)] == at.path
 	})
 }
 
-// whyLeaveOut decides whether a directory is recorded. In a comparison it must
-// be recorded in every snapshot or in none. Otherwise a change of ignore rules
-// would make its files look added, and an undo would delete them.
-func (s *scanner) whyLeaveOut(at *place, earlier []Entry) Reason {
-	if s.Compare {
-		if slices.ContainsFunc(earlier, Entry.IsDir) {
-			return Saved
-		}
-		for _, e := range earlier {
-			if e.Type == nofollow.Directory && e.Unsaved != MountPoint {
-				return e.Unsaved
-			}
-		}
+// isMovedIn also holds for an entry that an earlier step of the run found so.
+func (s *scanner) isMovedIn(stat nofollow.Stat, earlier []Entry) bool {
+	// The clock that stamps files lags the true one by up to a tick.
+	const lag = 20 * time.Millisecond
+	if s.RunBegan.IsZero() || stat.Born == 0 || stat.Born >= s.RunBegan.Add(-lag).UnixNano() {
+		return false
 	}
-	if at.rules.leavesOut() && !s.Wanted(at.path) {
-		return IgnoredDirectory
-	}
-	if s.Compare && s.Counts.Entries.Load() > 2*s.Limits.Entries {
-		return PastLimit
-	}
-	return Saved
+	return !slices.ContainsFunc(earlier, func(old Entry) bool { return old.Inode == stat.Inode && !old.Has(MovedIn) })
 }
 
 // unlocked calls read, with e readable for that time if it is the user's own.

@@ -17,13 +17,14 @@ func LooksLikeGitDir(has func(name string) bool) bool {
 // loose refs before packed ones, refs before objects, loose objects before packs.
 func (s *scanner) gitContents(at *place, names []string, earlier [][]Entry) ([]Entry, error) {
 	var last []string
+	names = slices.Clone(names)
 	switch base := filepath.Base(at.path); {
 	case hasName(names, "objects"):
 		last = []string{"packed-refs", "objects"}
 	case base == "objects":
 		last = []string{"pack"}
 	case base == "pack" || base == "reftable":
-		return s.steadyContents(at, names, earlier)
+		return s.relistedContents(at, names, earlier)
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(last, name) })
 	entries := s.entries(at, names, earlier)
@@ -33,19 +34,14 @@ func (s *scanner) gitContents(at *place, names []string, earlier [][]Entry) ([]E
 	return entries, nil
 }
 
-// steadyContents records a directory whose files git replaces with others of new
+// relistedContents records a directory whose files git replaces with others of new
 // names. It starts again if the names change meanwhile.
-func (s *scanner) steadyContents(at *place, names []string, earlier [][]Entry) ([]Entry, error) {
+func (s *scanner) relistedContents(at *place, names []string, earlier [][]Entry) ([]Entry, error) {
 	for attempt := 1; ; attempt++ {
 		entries := s.entries(at, names, earlier)
 		namesNow, err := sortedNames(at.dir)
 		if err != nil || slices.Equal(names, namesNow) || attempt == maxAttempts {
 			return entries, err
-		}
-		for _, e := range entries {
-			if e.IsFile() {
-				s.Counts.Bytes.Add(-e.Size) // it is about to be counted again
-			}
 		}
 		names = namesNow
 	}

@@ -58,3 +58,6 @@ func (l *Lock) Release() {
 	unlock(l.file)
 	l.file.Close()
 }
+
+// File returns the locked file. A child that has it open keeps the lock if this process dies.
+func (l *Lock) File() *os.File { return l.file }

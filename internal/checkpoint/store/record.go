@@ -1,22 +1,21 @@
 package store
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/contain/contain/internal/checkpoint/pack"
+	"github.com/contain/contain/internal/checkpoint/snapshot"
 )
 
 // A Record describes one run, or one undo.
 type Record struct {
-	ID        string      `json:"id"`
-	Root      Text        `json:"root"`
-	GitDir    Text        `json:"git_dir,omitempty"`
-	CommonDir Text        `json:"common_dir,omitempty"`
-	RunsLater []StateFile `json:"runs_later,omitempty"`
-	Command   []Text      `json:"command"`
+	ID       string   `json:"id"`
+	Checkout Checkout `json:"checkout"`
+	Command  []Text   `json:"command"`
+	Scope
 
 	Started time.Time `json:"started"`
 	Before  pack.Hash `json:"before"`
@@ -27,13 +26,41 @@ type Record struct {
 	// later. For an undo, it is also set if some step failed.
 	CutShort bool   `json:"cut_short,omitempty"`
 	Counts   Counts `json:"counts,omitzero"`
+	// Steps is how many the run has in its saves. They may add up to no change.
+	Steps int `json:"steps,omitempty"`
+
+	// IsAgent is set if the command tells through hooks when it is at work.
+	IsAgent bool `json:"is_agent,omitempty"`
+	// IsBare is set for a checkpoint with no run, from contain save. It never ends.
+	IsBare bool `json:"is_bare,omitempty"`
 
 	// Undoes is the ID of the run that this undo put back.
 	Undoes string `json:"undoes,omitempty"`
 	// Rebuilds is set for an undo that found the checkout gone.
 	Rebuilds bool `json:"rebuilds,omitempty"`
-	// Partial is set for an undo of some paths only.
+	// Partial is set for an undo of some paths or steps only.
 	Partial bool `json:"partial,omitempty"`
+	// UndoneSteps are those of the run that it took back.
+	UndoneSteps []int `json:"undone_steps,omitempty"`
+}
+
+// A Scope is what a run's snapshots cover.
+type Scope struct {
+	Root      Text        `json:"root"`
+	GitDir    Text        `json:"git_dir,omitempty"`
+	CommonDir Text        `json:"common_dir,omitempty"`
+	Granted   []Text      `json:"granted,omitempty"`
+	States    []State     `json:"states,omitempty"`
+	RunsLater []StateFile `json:"runs_later,omitempty"`
+	Excluded  []Text      `json:"excluded,omitempty"`
+	// Budget is the size that the store was to stay within, if that was configured.
+	Budget int64 `json:"budget,omitempty"`
+}
+
+// A State is where a provider or another program keeps its own records.
+type State struct {
+	Path     Text   `json:"path"`
+	Provider string `json:"provider,omitempty"`
 }
 
 // A StateFile is a file or directory of the provider's that runs later.
@@ -55,16 +82,26 @@ type Counts struct {
 func (r *Record) HasEnd() bool { return !r.Ended.IsZero() }
 
 // ChangedNothing reports whether the run is known to have changed nothing.
-func (r *Record) ChangedNothing() bool { return r.HasEnd() && r.Counts == Counts{} }
+func (r *Record) ChangedNothing() bool { return r.HasEnd() && r.Counts == Counts{} && r.Steps == 0 }
 
 // name sorts by time, and lets a checkout's records be found without reading any.
 func (r *Record) name() string {
-	return fmt.Sprintf("%020d-%s-%s", r.Started.UnixNano(), rootTag(string(r.Root)), r.ID)
+	return fmt.Sprintf("%020d-%s-%s", r.Started.UnixNano(), r.Checkout, r.ID)
 }
 
-func rootTag(root string) string {
-	sum := sha256.Sum256([]byte(root))
-	return fmt.Sprintf("%x", sum[:8])
+// parseName returns what a record's name says.
+func parseName(name string) (started time.Time, checkout Checkout, id string) {
+	parts := append(strings.SplitN(name, "-", 3), "", "")
+	nanoseconds, _ := strconv.ParseInt(parts[0], 10, 64) // any other file counts as old
+	return time.Unix(0, nanoseconds), Checkout(parts[1]), parts[2]
+}
+
+// Snapshots returns the record's, newest first.
+func (r *Record) Snapshots() []snapshot.Entry {
+	if r.HasEnd() {
+		return []snapshot.Entry{snapshot.Top(r.After), snapshot.Top(r.Before)}
+	}
+	return []snapshot.Entry{snapshot.Top(r.Before)}
 }
 
 // Text is a string that may hold any bytes. JSON would replace those that are
@@ -82,4 +119,20 @@ func (t *Text) UnmarshalText(escaped []byte) error {
 	text, err := strconv.Unquote(`"` + string(escaped) + `"`)
 	*t = Text(text)
 	return err
+}
+
+// Texts converts a list.
+func Texts(list []string) (texts []Text) {
+	for _, s := range list {
+		texts = append(texts, Text(s))
+	}
+	return texts
+}
+
+// Strings undoes [Texts].
+func Strings(texts []Text) (list []string) {
+	for _, text := range texts {
+		list = append(list, string(text))
+	}
+	return list
 }

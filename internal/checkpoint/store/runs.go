@@ -1,15 +1,20 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/contain/contain/internal/checkpoint/pack"
 )
 
 const (
@@ -19,11 +24,19 @@ const (
 
 // Put stores a record, in place of any earlier state of it.
 func (s *Store) Put(r *Record) error {
-	data, err := json.Marshal(r)
-	if err != nil {
-		return err
+	// The snapshots of a checkout that has been renamed have new top listings.
+	for _, top := range r.Snapshots() {
+		if s.Reader.Packs.Has(top.Hash) {
+			continue
+		}
+		w := s.newWriter()
+		err := cmp.Or(s.Reader.StoreTop(w, top), w.Commit())
+		w.Close()
+		if err != nil {
+			return err
+		}
 	}
-	return s.publish(filepath.Join(runsDir, r.name()+recordSuffix), append(data, '\n'))
+	return s.publishJSON(filepath.Join(runsDir, r.name()+recordSuffix), r)
 }
 
 // Remove forgets a record. Its contents stay until the next sweep.
@@ -31,6 +44,7 @@ func (s *Store) Remove(r *Record) { s.remove(r.name()) }
 
 func (s *Store) remove(name string) {
 	os.Remove(s.runPath(name + recordSuffix))
+	os.Remove(s.runPath(name + savesSuffix))
 	os.Remove(s.runPath(name + claimSuffix))
 }
 
@@ -48,18 +62,16 @@ func (s *Store) names(suffix string) ([]string, error) {
 	return names, err
 }
 
-// errBadRecord is a record that was read, and makes no sense.
-var errBadRecord = errors.New("the record is damaged")
-
 func (s *Store) read(name string) (*Record, error) {
-	data, err := os.ReadFile(s.runPath(name + recordSuffix))
+	path := s.runPath(name + recordSuffix)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
 	r := new(Record)
 	err = json.Unmarshal(data, r)
 	if err != nil || r.name() != name {
-		return nil, errBadRecord
+		return nil, fmt.Errorf("%w: %q is no record of a run", pack.ErrDamaged, path)
 	}
 	return r, nil
 }
@@ -67,17 +79,33 @@ func (s *Store) read(name string) (*Record, error) {
 // Reload returns the present state of a record.
 func (s *Store) Reload(r *Record) (*Record, error) { return s.read(r.name()) }
 
-// Records yields a checkout's records, or all if root is "", newest first. It
-// skips those that cannot be read, so that one does not block the rest.
-func (s *Store) Records(root string) iter.Seq[*Record] {
-	return func(yield func(*Record) bool) {
-		names, _ := s.names(recordSuffix)
-		tag := "-" + rootTag(root) + "-"
+// A Filter chooses records. A field that is empty allows any.
+type Filter struct {
+	Checkout Checkout
+	ID       string
+}
+
+// Records yields the chosen records, newest first, or an error in place of one that is damaged.
+func (s *Store) Records(f Filter) iter.Seq2[*Record, error] {
+	return func(yield func(*Record, error) bool) {
+		names, _ := s.names(recordSuffix) // then there are none
 		for _, name := range names {
-			if root != "" && !strings.Contains(name, tag) {
+			_, checkout, id := parseName(name)
+			if cmp.Or(f.Checkout, checkout) != checkout || cmp.Or(f.ID, id) != id {
 				continue
 			}
 			r, err := s.read(name)
+			if !errors.Is(err, fs.ErrNotExist) && !yield(r, err) {
+				return
+			}
+		}
+	}
+}
+
+// Sound is Records without those that are damaged, so that one does not block the rest.
+func (s *Store) Sound(f Filter) iter.Seq[*Record] {
+	return func(yield func(*Record) bool) {
+		for r, err := range s.Records(f) {
 			if err == nil && !yield(r) {
 				return
 			}

@@ -1,127 +1,192 @@
 package undo
 
 import (
+	"cmp"
+	"path"
 	"slices"
+	"strings"
 
+	"github.com/contain/contain/internal/checkpoint/git"
 	"github.com/contain/contain/internal/checkpoint/gitstate"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
-	"github.com/contain/contain/internal/term"
 )
 
 // A repo is a git directory that is being planned.
-//
-// If nothing but the run has touched it, it is put back file by file, like any
-// directory. Otherwise somebody may have built on what the run did. It is then
-// mended: no object is removed, and refs are moved one by one, as git would.
 type repo struct {
 	*gitstate.Repo
-	top     spot
-	mending bool
-	// rewinds is set if a ref, a log or the index goes back, to objects that a
-	// "git gc" may have removed.
+	top      spot
+	format   git.Format
+	unlisted *int
+	// isWhole is set if it is missing, and comes back as it was.
+	isWhole bool
+	// rewinds is set if a ref or an index goes back, to objects that "git gc" may have removed.
 	rewinds bool
-	// lostRefs has the directories whose packed refs or tables are put back whole.
-	lostRefs []string
-	unlisted int // steps that get no line of their own
+	// held has the reason for each worktree, by its directory, whose state stays.
+	held map[string]string
+	// wanted has the refs as git will leave them, for each directory in which it moves some.
+	wanted map[string]map[string]string
+	// ownBranches are those that the run's own worktrees had checked out, before or after it.
+	ownBranches map[string]gitstate.Worktree
 }
 
-// at returns the three states of a path in the repository.
-func (in *repo) at(r *snapshot.Reader, path string) spot {
-	return spot{
-		path:   path,
-		before: in.Find(r, in.top.before, path),
-		after:  in.Find(r, in.top.after, path),
-		now:    in.Find(r, in.top.now, path),
-	}
+func (in *repo) isIndex(file string) bool {
+	_, rest := in.Split(file)
+	return gitstate.RoleOf(rest) == gitstate.Index
 }
 
-// needsObjects reports whether path holds history that is put back if it is
-// missing, even if the user named only the ref or the index that needs it.
-func (in *repo) needsObjects(path string) bool {
-	return in != nil && in.mending && in.rewinds && in.Role(path) == gitstate.Objects
-}
-
-// comesOrGoes reports whether the undo makes or removes the whole repository.
-func (in *repo) comesOrGoes() bool {
-	return in != nil && (!in.top.before.IsDir() || !in.top.now.IsDir())
-}
-
-// isBookkeeping reports whether a path means nothing to a user by itself.
-func (in *repo) isBookkeeping(path string) bool {
-	if in == nil {
-		return false
-	}
-	_, rest := in.Split(path)
-	role := in.Role(path)
-	return in.comesOrGoes() || role == gitstate.Objects || role == gitstate.Sibling || gitstate.IsLog(rest) || gitstate.HoldsRefs(rest)
-}
-
-// inside is [planner.children] for a directory that may be a git directory.
-func (p *planner) inside(outer *repo, at spot) (nodes []*node, emptied bool) {
+// surveyGit returns the repository at a spot, with its refs decided, or nil.
+func (p *planner) surveyGit(outer *repo, at spot) *repo {
 	var around *gitstate.Repo
 	if outer != nil {
 		around = outer.Repo
 	}
 	found := p.Detect(p.reader, around, at.path, at.before, at.after, at.now)
 	if found == nil {
-		return p.children(outer, at)
+		return nil
 	}
-	in := &repo{Repo: found, top: at}
-	isNew := !at.before.IsDir()
-	in.mending = (in.Shared && !isNew) || !p.isSelected(at.path) || p.usedSince(at)
-	if in.mending && isNew {
-		p.leave(outer, at.path, "the run made this repository, and it has been used since or is only partly named")
-		return nil, false
+	in := &repo{
+		Repo: found, top: at, format: p.reader.Format(at.path, at.before), unlisted: new(int), isWhole: !at.now.IsDir(),
+		held: map[string]string{}, wanted: map[string]map[string]string{}, ownBranches: map[string]gitstate.Worktree{},
 	}
-	if in.mending && changedRefFormat(p.reader, at) {
-		p.leave(outer, at.path, "it keeps its refs in another format now")
-		return nil, false
+	if !at.before.IsDir() {
+		if p.hasObjects(at.now) {
+			p.keepNewRepository(at)
+		}
+		in.isWhole = true
 	}
-	p.selectLogs(in)
-	if !isNew {
-		p.refs(in)
-	}
-	own := in.at(p.reader, in.OwnDir)
-	coversIndex := in.OwnDir != "" && p.isSelected(own.path+"/index")
-	rewindsIndex := coversIndex && !p.sameIndex(own.path, own.before, own.after) && !p.sameIndex(own.path, own.before, own.now)
-	in.rewinds = in.rewinds || rewindsIndex || p.cutLogs(in.at(p.reader, in.Path+"/logs"))
-
-	linesBefore := len(p.plan.Steps)
-	nodes, emptied = p.children(in, at)
-	onlyIndex := len(nodes) == 1 && nodes[0].path == at.path+"/index" && nodes[0].want.Mode == nodes[0].have.Mode
-	if onlyIndex && p.sameIndex(at.path, at.before, at.now) {
-		p.plan.Steps = p.plan.Steps[:linesBefore]
-		return nil, false
+	p.repos[at.path] = in
+	if outer != nil && outer.isWhole {
+		in.unlisted = outer.unlisted
+	} else {
+		p.decide(at.path, func(r *rule) { r.summary = &summary{in.unlisted, "git", in.isWhole} })
 	}
 	switch {
-	case in.comesOrGoes() && !outer.comesOrGoes() && (at.before.IsDir() || emptied):
-		p.show(nil, &node{path: at.path, want: at.before, have: at.now}, "a git directory")
-	case in.unlisted > 0 && !outer.comesOrGoes():
-		note := term.Count(in.unlisted, "change") + " to git's objects, logs and other records"
-		p.plan.Steps = append(p.plan.Steps, Step{Action: Restore, Path: at.path, IsDir: true, Note: note})
+	case !p.isCovered(at.path) && !slices.ContainsFunc(in.Worktrees[1:], func(w gitstate.Worktree) bool { return p.isCovered(w.Checkout) }):
+	case in.isWhole:
+		p.selected = append(p.selected, at.path)
+	default:
+		for _, w := range in.Worktrees {
+			p.surveyWorktree(in, w)
+		}
+		p.surveyRefs(in)
+		p.surveyObjects(in)
 	}
-	return nodes, emptied
+	return in
 }
 
-func (p *planner) sameIndex(dir string, a, b snapshot.Entry) bool {
-	return gitstate.SameIndex(p.reader, dir, a, b)
+func (p *planner) hasObjects(repo snapshot.Entry) (found bool) {
+	p.reader.Walk("objects", p.reader.Find(repo, "objects"), func(_ string, e snapshot.Entry) bool {
+		found = found || !e.IsDir()
+		return !found
+	})
+	return found
 }
 
-// usedSince reports whether anything in a directory has been changed after the
-// run, other than by an undo, or by git refreshing an index.
-func (p *planner) usedSince(dir spot) bool {
-	for name, states := range p.reader.Zip(dir.before, dir.after, dir.now) {
-		at := spot{path: dir.path + "/" + name, before: states[0], after: states[1], now: states[2]}
-		isAsLeft := snapshot.Identical(at.after, at.now) || snapshot.Identical(at.before, at.now)
-		isUndos := name == p.plan.tempName || (!at.now.Exists() && (p.Resuming || p.Rebuilding))
-		isRefreshed := name == "index" && !isAsLeft && p.sameIndex(dir.path, dir.after, dir.now)
-		if isAsLeft || isUndos || isRefreshed {
-			continue
-		}
-		isOldDirectory := at.now.IsDir() && slices.ContainsFunc(states[:2], snapshot.Entry.IsDir)
-		if !isOldDirectory || p.usedSince(at) {
-			return true
+// keepNewRepository leaves one that the run made, with its checkout if that is new too.
+func (p *planner) keepNewRepository(at spot) {
+	kept := at.path
+	if strings.HasPrefix(path.Base(kept), ".") && !p.reader.At(p.Before, path.Dir(kept)).Exists() {
+		kept = path.Dir(kept)
+	}
+	if !p.rules[kept].stays && p.isCovered(kept) {
+		p.leave(Left{Path: kept, Why: "the run made this repository, and undo deletes no history; delete it if you do not need it"})
+	}
+	p.hold(kept, at.path)
+}
+
+// surveyObjects has all the history come back that the undo could make needed.
+func (p *planner) surveyObjects(in *repo) {
+	for _, w := range in.Worktrees {
+		dir := p.at(w.Dir)
+		rewindsIndex := w.IsOwn && p.isSelected(w.Dir+"/index") && p.reader.Differ(p.reader.Find(dir.before, "index"), p.reader.Find(dir.after, "index"))
+		logs := p.below(dir, "logs")
+		in.rewinds = in.rewinds || rewindsIndex || (p.isCovered(logs.path) && p.reader.Differ(logs.before, logs.after))
+		for _, e := range p.reader.List(dir.before) {
+			if gitstate.RoleOf(e.Name) == gitstate.Objects && len(p.Paths) > 0 && in.rewinds {
+				p.selected = append(p.selected, w.Dir+"/"+e.Name)
+			}
 		}
 	}
-	return false
+	if in.rewinds {
+		p.selected = append(p.selected, in.Path+"/objects")
+	}
+}
+
+// surveyWorktree decides whether the state of one of the run's own worktrees stays.
+func (p *planner) surveyWorktree(in *repo, w gitstate.Worktree) {
+	dir := p.at(w.Dir)
+	if !w.IsOwn {
+		return
+	}
+	for _, state := range []snapshot.Entry{dir.before, dir.after} {
+		in.ownBranches[p.reader.Branch(in.format, w.Dir, state)] = w
+	}
+	delete(in.ownBranches, "")
+	if w.Dir != in.Path && dir.before.Exists() != dir.now.Exists() {
+		p.surveyLinkedWorktree(in, w, dir)
+		return
+	}
+	operation := spot{w.Dir, gitstate.Operation(p.reader, dir.before), gitstate.Operation(p.reader, dir.after), gitstate.Operation(p.reader, dir.now)}
+	isInvolved := p.reader.Differ(operation.before, operation.after) || operation.now.Exists()
+	if !isInvolved || (!p.reader.Differ(dir.before, dir.after) && !p.reader.RefsDiffer(in.top.before, in.top.after)) {
+		return
+	}
+	switch {
+	case p.changedSince(operation) || p.workedSince(in, w, dir):
+		in.held[w.Dir] = "a rebase, merge or the like has gone on there since the run"
+		if operation.now.Exists() {
+			p.holdTracked(in, w, dir)
+		}
+	case !p.isSelected(w.Dir) || !p.isSelected(cmp.Or(w.Checkout, w.Dir)):
+		in.held[w.Dir] = "an unfinished rebase, merge or the like goes back only with the whole run"
+	default:
+		return
+	}
+	p.leave(Left{Path: w.Dir, Why: in.held[w.Dir]})
+}
+
+// surveyLinkedWorktree keeps a worktree that comes or goes together with git's record of it.
+func (p *planner) surveyLinkedWorktree(in *repo, w gitstate.Worktree, dir spot) {
+	checkout := p.at(w.Checkout)
+	if !p.isSelected(w.Checkout+"/.git") && !p.isCovered(w.Dir) {
+		in.held[w.Dir] = "its worktree stays"
+		return
+	}
+	p.selected = append(p.selected, w.Dir, w.Checkout)
+	if dir.before.Exists() || !dir.after.Exists() {
+		return
+	}
+	user := p.users().Within(w.Checkout)
+	if user == "" && (p.changedSince(checkout) || p.workedSince(in, w, dir)) {
+		user = "somebody"
+	}
+	if user != "" {
+		in.held[w.Dir] = "its worktree is in use"
+		p.leave(Left{Path: w.Checkout, Why: "the run added this worktree, and " + user + " works there now"})
+		p.hold(w.Checkout, w.Dir)
+	}
+}
+
+// workedSince reports whether a worktree has moved HEAD or its branch, or staged something, since the run.
+func (p *planner) workedSince(in *repo, w gitstate.Worktree, dir spot) bool {
+	return p.movedSince(in, dir) || (p.reader.Find(dir.now, "index").Exists() &&
+		!p.reader.SameIndex(in.Repo, in.format, w.Dir, dir.after, dir.now) && !p.reader.SameIndex(in.Repo, in.format, w.Dir, dir.before, dir.now))
+}
+
+func (p *planner) movedSince(in *repo, dir spot) bool {
+	if !p.reader.RefsDiffer(dir.after, dir.now) && !p.reader.RefsDiffer(in.top.after, in.top.now) {
+		return false
+	}
+	own := p.refStates(in, dir)
+	return own.movedLater("HEAD") || p.refStates(in, in.top).movedLater(own.now.Branch())
+}
+
+// holdTracked leaves the files that an unfinished operation works on.
+func (p *planner) holdTracked(in *repo, w gitstate.Worktree, dir spot) {
+	for _, state := range []snapshot.Entry{dir.before, dir.now} {
+		index, _ := p.reader.Index(in.Repo, in.format, w.Dir, state) // with no git, nobody has gone on either
+		for _, file := range index.Paths() {
+			p.hold(w.Checkout + "/" + file)
+		}
+	}
 }

@@ -1,175 +1,171 @@
 package undo
 
 import (
-	"cmp"
 	"maps"
+	"path"
 	"slices"
-	"strings"
 
 	"github.com/contain/contain/internal/checkpoint/change"
-	"github.com/contain/contain/internal/checkpoint/gitfile"
+	"github.com/contain/contain/internal/checkpoint/git"
 	"github.com/contain/contain/internal/checkpoint/gitstate"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
+	"github.com/contain/contain/internal/fspath"
 )
 
-// A refUpdate moves one ref of a repository that is being mended.
+// A refUpdate is what git is to do in one worktree's directory.
 type refUpdate struct {
-	change.Ref
-	inTables  bool
-	logChange gitfile.Log    // tables hold the logs too, such as the list of stashes
-	like      snapshot.Entry // a file whose owner and mode the ref's gets
-	// breaksLock is set if the run or an undo may have died holding git's lock.
-	breaksLock bool
+	git.Update
+	repo git.Repository
 }
 
-// refStates is the refs of one directory in the three snapshots.
+// refStates is the refs of one worktree's directory in the three snapshots.
 type refStates struct {
 	dir                spot
-	before, after, now gitstate.Refs
+	before, after, now gitstate.State
 }
 
-func readRefStates(r *snapshot.Reader, dir spot) refStates {
-	return refStates{
-		dir:    dir,
-		before: gitstate.ReadRefs(r, dir.path, dir.before),
-		after:  gitstate.ReadRefs(r, dir.path, dir.after),
-		now:    gitstate.ReadRefs(r, dir.path, dir.now),
-	}
-}
-
-// isMissing is also true of a ref that has lost its own file, and so shows the
-// older value that is packed.
-func (s refStates) isMissing(name string) bool {
-	value := s.now.All[name]
-	showsOlderValue := s.before.Loose[name] != "" && s.now.Loose[name] == "" && value == s.before.Packed[name]
-	return value == "" || value == gitstate.Unreadable || showsOlderValue
+func (p *planner) refStates(in *repo, dir spot) refStates {
+	read := func(state snapshot.Entry) gitstate.State { return p.reader.Refs(in.format, dir.path, state) }
+	return refStates{dir: dir, before: read(dir.before), after: read(dir.after), now: read(dir.now)}
 }
 
 func (s refStates) movedLater(name string) bool {
-	value := s.now.All[name]
-	return value != s.after.All[name] && value != s.before.All[name] && !s.isMissing(name)
+	value := s.now.Values[name]
+	return value != s.after.Values[name] && value != s.before.Values[name] && value != "" && s.after.IsSound
 }
 
-func changedRefFormat(r *snapshot.Reader, dir spot) bool {
-	s := readRefStates(r, dir)
-	hasRefs := slices.ContainsFunc(gitstate.Names(s.now.All), func(name string) bool { return name != "HEAD" && !s.isMissing(name) })
-	return s.before.InTables != s.now.InTables && hasRefs
-}
-
-// refs plans the refs of a repository, and those that its linked worktree keeps.
-func (p *planner) refs(in *repo) {
-	common := readRefStates(p.reader, in.top)
-	own, stores := common, []refStates{common}
-	if in.OwnDir != in.Path && in.OwnDir != "" {
-		own = readRefStates(p.reader, in.at(p.reader, in.OwnDir))
-		stores = append(stores, own)
-	}
-	// Whoever has worked here since the run keeps the branch under their feet.
-	var inUse []string
-	if branch := own.now.All.Branch(); own.movedLater("HEAD") || common.movedLater(branch) {
-		inUse = []string{"HEAD", branch}
-	}
-	if slices.Contains(in.SiblingBranches(p.reader, in.top.now), in.OwnBranch) {
-		in.OwnBranch = ""
-	}
-	for _, s := range stores {
-		p.moveRefs(in, s, p.wantedRefs(in, s, inUse))
-	}
-}
-
-// wantedRefs returns the refs as they should be after the undo.
-func (p *planner) wantedRefs(in *repo, s refStates, inUse []string) gitfile.Refs {
-	want := maps.Clone(s.now.All)
-	for _, name := range gitstate.Names(s.before.All, s.after.All) {
-		ref := change.Ref{GitDir: s.dir.path, Name: name, Old: s.before.All[name], New: s.now.All[name]}
-		changedByRun := ref.Old != s.after.All[name]
-		isMissing := ref.Old != "" && s.isMissing(name)
-		isRefilled := isMissing && (p.Rebuilding || (p.Resuming && changedByRun))
-		isWanted := p.isSelected(s.dir.path+"/"+name) && ref.Old != gitstate.Unreadable
-		if ref.Old == ref.New || !isWanted || (!changedByRun && !isRefilled) {
+// surveyRefs plans the refs of a repository, and those that its own worktrees keep.
+func (p *planner) surveyRefs(in *repo) {
+	for _, w := range in.Worktrees {
+		dir := p.at(w.Dir)
+		if (!w.IsOwn && w.Dir != in.Path) || !dir.before.IsDir() || !dir.now.IsDir() {
 			continue
 		}
-		isWorktrees := s.dir.path == in.OwnDir && (name == "HEAD" || in.OwnDir != in.Path)
-		isOwn := !in.Shared || isWorktrees || name == in.OwnBranch || p.isNamed(s.dir.path+"/"+name)
-		why := ""
-		switch {
-		case !isRefilled && ref.New != s.after.All[name]:
-			why = changedLater
-		case !isMissing && !isOwn:
-			why = isShared
-		case !isMissing && slices.Contains(inUse, name):
-			why = "it has been worked on since the run"
+		isTouched := p.reader.RefsDiffer(dir.before, dir.after) || p.Rebuilding
+		if !isTouched || !p.reader.RefsDiffer(dir.before, dir.now) {
+			continue
 		}
-		if why == "" {
-			want[name] = ref.Old
+		s := p.refStates(in, dir)
+		config := p.below(in.top, "config")
+		isSameFormat := p.reader.Format(in.Path, in.top.now) == in.format || !p.reader.Find(in.top.now, "objects").IsDir() || config.now.Size == 0
+		if s.before.IsSound && s.now.IsSound && isSameFormat {
+			p.moveRefs(in, w, s)
 		} else {
-			p.plan.Left = append(p.plan.Left, Left{Path: s.dir.path, Ref: ref, Why: why})
+			p.restoreRefFiles(in, dir)
+		}
+	}
+}
+
+// restoreRefFiles does without git, which is not installed or cannot read these refs.
+func (p *planner) restoreRefFiles(in *repo, dir spot) {
+	var members []spot
+	for _, name := range []string{"refs", "HEAD", "packed-refs", "reftable", "logs"} {
+		members = append(members, p.below(dir, name))
+	}
+	in.rewinds = p.decideGroup("git cannot be asked to move these refs", members...) || in.rewinds
+}
+
+// moveRefs plans the way from the present refs to the wanted ones.
+func (p *planner) moveRefs(in *repo, w gitstate.Worktree, s refStates) {
+	if !s.after.IsSound {
+		s.after = s.now // somebody has repaired them
+	}
+	want := p.wantedRefs(in, w, s)
+	update := refUpdate{repo: git.Repository{
+		Format: in.format, Dir: w.Dir, Common: in.Path, Owner: fspath.Owner{UID: int(s.dir.now.UID), GID: int(s.dir.now.GID)},
+	}}
+	update.StashesFrom, update.StashesTo = s.now.Stashes, p.wantedStashes(in, s)
+	if !slices.Equal(update.StashesFrom, update.StashesTo) {
+		want[git.Stash] = ""
+		if count := len(update.StashesTo); count > 0 {
+			want[git.Stash] = update.StashesTo[count-1]
+		}
+		p.plan.Refs = append(p.plan.Refs, change.Ref{GitDir: w.Dir, Name: git.Stash, Old: s.now.Values[git.Stash], New: want[git.Stash]})
+	}
+	for _, name := range slices.Sorted(maps.Keys(want)) {
+		if from := s.now.Values[name]; from != want[name] && name != git.Stash {
+			update.Moves = append(update.Moves, git.Move{Name: name, From: from, To: want[name]})
+			p.plan.Refs = append(p.plan.Refs, change.Ref{GitDir: w.Dir, Name: name, Old: from, New: want[name]})
+			p.removed[w.Dir+"/"+name] = want[name] == ""
+			if len(p.Paths) > 0 {
+				p.selected = append(p.selected, w.Dir+"/logs/"+name)
+			}
+		}
+	}
+	in.wanted[w.Dir] = want
+	if !update.IsEmpty() {
+		p.plan.updates, in.rewinds = append(p.plan.updates, update), true
+	}
+}
+
+func (p *planner) isRemoved(dir, ref string) bool { return p.removed[dir+"/"+ref] }
+
+func (p *planner) restashes(dir string) bool {
+	return slices.ContainsFunc(p.plan.updates, func(u refUpdate) bool { return u.repo.Dir == dir && !slices.Equal(u.StashesFrom, u.StashesTo) })
+}
+
+// wantedRefs returns the refs as they should be after the undo. One that goes has the value "".
+func (p *planner) wantedRefs(in *repo, w gitstate.Worktree, s refStates) map[string]string {
+	want := maps.Clone(s.now.Values)
+	judge := p.newRefJudge(in, w, s)
+	var restored []change.Ref
+	for _, name := range gitstate.Names(s.before, s.after) {
+		ref := change.Ref{GitDir: w.Dir, Name: name, Old: s.before.Values[name], New: s.now.Values[name]}
+		if ref.Old == ref.New || name == git.Stash || !p.isSelected(w.Dir+"/"+name) {
+			continue
+		}
+		switch goesBack, why := judge.decide(ref); {
+		case goesBack && p.contest(w.Dir+"/"+name) != "":
+			p.leave(Left{Path: w.Dir, Ref: ref, Why: p.contest(w.Dir + "/" + name), Forcible: true})
+		case goesBack && ref.New == "":
+			restored = append(restored, ref)
+		case goesBack:
+			want[name] = ref.Old
+		case why != "":
+			p.leave(Left{Path: w.Dir, Ref: ref, Why: why})
+		}
+	}
+	// Git allows no ref whose name is a directory in another's.
+	taken := map[string]bool{}
+	for name, value := range want {
+		for dir := path.Dir(name); dir != "." && value != ""; dir = path.Dir(dir) {
+			taken[dir] = true
+		}
+	}
+	for _, ref := range restored {
+		clashes := taken[ref.Name]
+		for dir := path.Dir(ref.Name); dir != "."; dir = path.Dir(dir) {
+			clashes = clashes || want[dir] != ""
+		}
+		if clashes {
+			p.leave(Left{Path: w.Dir, Ref: ref, Why: "another ref's name is in its way"})
+		} else {
+			want[ref.Name] = ref.Old
 		}
 	}
 	return want
 }
 
-// moveRefs plans the way from the present refs to the wanted ones.
-func (p *planner) moveRefs(in *repo, s refStates, want gitfile.Refs) {
-	// What the refs will be once the files have been put back.
-	base := s.now.All
-	isLost := s.now.Lost || s.now.InTables != s.before.InTables
-	if !s.before.Lost && isLost && p.isSelected(s.dir.path) {
-		in.lostRefs, in.rewinds = append(in.lostRefs, s.dir.path), true
-		base = maps.Clone(s.before.Packed)
-		maps.Copy(base, s.now.Loose)
-		if s.before.InTables {
-			base, want = s.before.All, s.before.All
-		}
+// wantedStashes returns the list as it should be after the undo, oldest first.
+func (p *planner) wantedStashes(in *repo, s refStates) []string {
+	stash := s.dir.path + "/" + git.Stash
+	if !p.isSelected(stash) {
+		return s.now.Stashes
 	}
-	logsBefore, logsNow := gitstate.TableLogs(p.reader, s.dir.path, s.dir.before), gitstate.TableLogs(p.reader, s.dir.path, s.dir.now)
-	var deletions, others []refUpdate
-	for _, name := range gitstate.Names(base, want) {
-		ref := change.Ref{GitDir: s.dir.path, Name: name, Old: s.now.All[name], New: want[name]}
-		if ref.Old == "" && ref.New != "" && in.mending && hasClash(want, s.now.All, name) {
-			ref.Old, ref.New = ref.New, ""
-			p.plan.Left = append(p.plan.Left, Left{Path: s.dir.path, Ref: ref, Why: "another ref's name is in its way"})
-			continue
-		}
-		if ref.Old != ref.New && s.dir.now.IsDir() {
-			p.plan.Refs = append(p.plan.Refs, ref)
-		}
-		if !in.mending || base[name] == want[name] || want[name] == gitstate.Unreadable {
-			continue
-		}
-		ref.Old, in.rewinds = base[name], true
-		update := refUpdate{Ref: ref, inTables: s.before.InTables, like: p.reader.Find(s.dir.before, "HEAD")}
-		update.logChange = logsNow[name].ChangeTo(logsBefore[name])
-		update.breaksLock = p.Resuming || slices.ContainsFunc([]string{name, "packed-refs", "reftable/" + gitfile.TablesList}, func(file string) bool {
-			return p.reader.Find(s.dir.after, file+".lock").Exists()
-		})
-		if ref.New == "" {
-			deletions = append(deletions, update)
-		} else {
-			others = append(others, update)
-		}
+	log := p.below(s.dir, "logs/"+git.Stash)
+	if log.before.Size > 0 && log.now.Size == 0 && s.before.Values[git.Stash] == s.now.Values[git.Stash] {
+		return s.now.Stashes // only the log is missing, and comes back as a file
 	}
-	stashListStays := in.mending && !isLost && base[gitstate.Stash] == want[gitstate.Stash]
-	if stashListStays && p.isSelected(s.dir.path+"/"+gitstate.Stash) {
-		p.leaveDroppedStashes(in, gitstate.StashesDroppedFromTables(p.reader, s.dir.path, s.dir.before, s.dir.after, s.dir.now))
+	runs := gitstate.Without(s.after.Stashes, s.before.Stashes)
+	newer := gitstate.Without(s.now.Stashes, s.before.Stashes)
+	if !in.IsShared() || p.isNamed(stash) {
+		newer = gitstate.Without(newer, runs)
+	} else if len(gitstate.Without(newer, runs)) < len(newer) {
+		p.leave(Left{Path: s.dir.path, Why: isShared, Ref: change.Ref{GitDir: s.dir.path, Name: git.Stash, Old: s.before.Values[git.Stash], New: s.now.Values[git.Stash]}})
 	}
-	// Deletions go first, since a ref's name may be another's directory.
-	p.plan.updates = slices.Concat(p.plan.updates, deletions, others)
-}
-
-// hasClash reports whether a ref that stays has name as a directory of its own
-// name, or the other way round. Git allows neither.
-func hasClash(want, now gitfile.Refs, name string) bool {
-	for other := range now {
-		stays := cmp.Or(want[other], gitstate.Unreadable) != gitstate.Unreadable
-		if stays && (isBelow(other, name) || isBelow(name, other)) {
-			return true
-		}
+	old := s.before.Stashes
+	if !p.Resuming && !p.Rebuilding {
+		old = gitstate.Without(old, gitstate.Without(s.after.Stashes, s.now.Stashes)) // dropped since
 	}
-	return false
-}
-
-func isBelow(name, dir string) bool {
-	rest, found := strings.CutPrefix(name, dir)
-	return found && strings.HasPrefix(rest, "/")
+	return slices.Concat(old, newer)
 }

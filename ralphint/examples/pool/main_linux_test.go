@@ -70,7 +70,8 @@ func TestEightAgentsWorkAtOnceAndOnlyInTheirOwnCheckouts(t *testing.T) {
 	}
 	var event ralphint.Event
 	log, _ := os.ReadFile(work + "/events.jsonl")
-	err := json.Unmarshal(log, &event)
+	refusals := slices.DeleteFunc(slices.Collect(bytes.Lines(log)), func(line []byte) bool { return bytes.Contains(line, []byte(ralphint.EventRunEnded)) })
+	err := json.Unmarshal(slices.Concat(refusals...), &event)
 	if err != nil || event.TaskID != "task-8" || !strings.HasSuffix(event.Payload.Path, "/task-1/stray") {
 		t.Errorf("the events are %s: %v", log, err)
 	}

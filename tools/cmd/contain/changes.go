@@ -13,12 +13,17 @@ import (
 	"github.com/contain/contain/internal/checkpoint"
 	"github.com/contain/contain/internal/checkpoint/change"
 	"github.com/contain/contain/internal/checkpoint/store"
+	"github.com/contain/contain/internal/checkpoint/timeline"
+	"github.com/contain/contain/internal/checkpoint/view"
 	"github.com/contain/contain/internal/term"
 	"github.com/spf13/pflag"
 )
 
 const changesExamples = `  contain changes
   contain changes --diff
+  contain changes --diff -- src
+  contain changes --steps
+  contain changes --diff 3f9a1c07.2
   contain changes --list
   contain changes --json 3f9a1c07
 `
@@ -26,13 +31,14 @@ const changesExamples = `  contain changes
 func defineChanges(flags *pflag.FlagSet) func([]string) error {
 	diff := flags.Bool("diff", false, "show the lines that changed")
 	asJSON := flags.Bool("json", false, "print JSON")
+	listSteps := flags.Bool("steps", false, "list the run's steps instead")
 	list := flags.Bool("list", false, "list this checkout's runs instead")
 	all := flags.Bool("all", false, "list the runs of every checkout")
 	root := addHistoryFlags(flags)
 	return func(args []string) error {
 		listing := *list || *all
-		if listing && (*diff || len(args) > 0) {
-			return errors.New("a list of runs takes neither a run nor --diff")
+		if listing && (*diff || *listSteps || len(args) > 0) {
+			return errors.New("a list of runs takes neither a run nor --diff or --steps")
 		}
 		ctx := context.Background()
 		h, err := openHistory(ctx, *root)
@@ -49,19 +55,27 @@ func defineChanges(flags *pflag.FlagSet) func([]string) error {
 		if *list {
 			return h.printRuns(h.In(h.dir), *asJSON, false)
 		}
-		run, err := h.findRun(args)
+		t, err := h.readTarget(args, flags.ArgsLenAtDash())
 		if err != nil {
 			return err
 		}
-		report, err := h.Changes(ctx, run)
+		if *listSteps {
+			return h.listSteps(ctx, t, *asJSON, *diff)
+		}
+		run := t.run
+		report, err := h.Changes(ctx, run, timeline.Choice{Step: t.step}, t.paths...)
 		if err != nil {
 			return err
 		}
 		if *asJSON {
-			return h.printChangesJSON(run, report, *diff)
+			changes, err := view.OfChanges(h.History, run, report, *diff)
+			if err != nil {
+				return err
+			}
+			return printEscapedJSON(changes)
 		}
 		defer h.hintAtEarlierRun(run, "changes")
-		return h.printChanges(run, report, *diff)
+		return h.printChanges(t, report, *diff)
 	}
 }
 
@@ -90,26 +104,33 @@ func (h *history) printRuns(runs []*store.Record, asJSON, withRoots bool) error 
 
 // stateRemarks say how far to trust the changes of a run that has no proper end.
 var stateRemarks = map[checkpoint.State]string{
-	checkpoint.Running:  "It is still going on. These are the changes so far.\n",
-	checkpoint.CutShort: "It was cut short, so changes that were made soon afterwards count as its own.\n",
+	checkpoint.Running:  "It is still going on.\n",
+	checkpoint.CutShort: "It was cut short. It ends at its last step, or if it saved none, at the next run or undo.\n",
+	checkpoint.Bare:     "It is a checkpoint with no run, so every change since then counts.\n",
 }
 
-func (h *history) printChanges(run *store.Record, report checkpoint.Report, withDiffs bool) error {
+func (h *history) printChanges(t target, report checkpoint.Report, withDiffs bool) error {
+	run, paths := t.run, t.paths
 	out, colours := bufio.NewWriter(os.Stdout), term.PaletteFor(os.Stdout)
-	fmt.Fprintf(out, "%s\n%s", h.heading(run), stateRemarks[h.State(run)])
+	fmt.Fprint(out, h.heading(run), "\n", stateRemarks[h.State(run)], showChoice(run, timeline.Choice{Step: t.step}, report.Chosen, report.Spared))
 	if report.Counts == (store.Counts{}) {
-		fmt.Fprintln(out, "It changed nothing.")
+		fmt.Fprintf(out, "It changed nothing%s.\n", strings.Repeat(" there", min(len(paths), 1)))
 	}
+	var items []item
 	for _, file := range report.Files {
-		fmt.Fprint(out, row(string(file.Kind()), h.showPath(run, file.Path, file.IsDir()), file.Note))
+		items = append(items, h.fileItem(run, string(file.Kind()), file.Path, file.IsDir(), file.Note))
 	}
 	for _, ref := range report.Refs {
 		note := fmt.Sprintf("was %s, now %s", showRefValue(ref.Old), showRefValue(ref.New))
+		if ref.Old == ref.New {
+			note = "an older stash was dropped"
+		}
 		if ref.Sibling {
 			note += "; another worktree's"
 		}
-		fmt.Fprint(out, row("ref", h.showRef(run, ref), note))
+		items = append(items, h.refItem(run, "ref", ref, note))
 	}
+	fmt.Fprint(out, h.showItems(run, paths, items))
 	if len(report.RunsLater) > 0 {
 		fmt.Fprintln(out, colours.Warn("Runs later, outside the boundary:"))
 	}
@@ -119,7 +140,7 @@ func (h *history) printChanges(run *store.Record, report checkpoint.Report, with
 	if len(report.NotSaved) > 0 {
 		fmt.Fprintln(out, "Not saved, so changes there are neither listed nor undone:")
 	}
-	const mostNotSaved = 20 // Python leaves an ignored directory in each package
+	const mostNotSaved = 20
 	for _, file := range report.NotSaved[:min(len(report.NotSaved), mostNotSaved)] {
 		fmt.Fprintf(out, "  %s  (%s)\n", h.showPath(run, file.Path, file.IsDir()), file.Note)
 	}

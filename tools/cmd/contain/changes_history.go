@@ -13,8 +13,10 @@ import (
 	"github.com/contain/contain/internal/checkpoint"
 	"github.com/contain/contain/internal/checkpoint/change"
 	"github.com/contain/contain/internal/checkpoint/store"
+	"github.com/contain/contain/internal/checkpoint/timeline"
 	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/steps"
 	"github.com/contain/contain/internal/term"
 	"github.com/spf13/pflag"
 )
@@ -24,6 +26,8 @@ type history struct {
 	*checkpoint.History
 	home string
 	dir  string // where to look for the last run
+	// inside is the run that this process is in, if its Run is set.
+	inside steps.Client
 }
 
 // addHistoryFlags serves changes and undo, which take flags after RUN too.
@@ -41,11 +45,19 @@ func openHistory(ctx context.Context, root string) (*history, error) {
 		root = fspath.Join(cwd, root)
 	}
 	env := environ.Own()
-	saved, err := checkpoint.Open(ctx, env.Home, env.Get, notice)
+	inside, isInside := steps.Inside(env)
+	if isInside {
+		// A run that does not answer has ended, or has been killed.
+		if _, err := inside.Save(ctx, store.Quiet, ""); err != nil {
+			inside = steps.Client{}
+		}
+	}
+	saved, err := checkpoint.Open(ctx, checkpoint.User{Env: env, Progress: notice})
 	if err != nil {
 		return nil, err
 	}
-	return &history{History: saved, home: env.Home, dir: fspath.Resolve(root)}, nil
+	saved.JustSaved = inside.Run
+	return &history{History: saved, home: env.Home, dir: fspath.Resolve(root), inside: inside}, nil
 }
 
 // workingDir asks the shell if the directory has been deleted.
@@ -58,26 +70,62 @@ func workingDir() (string, error) {
 	return fspath.Resolve(dir), nil
 }
 
-// findRun returns the run that the arguments name, or the last one here.
-func (h *history) findRun(args []string) (*store.Record, error) {
+// A target is what the arguments [RUN[.STEP]] [-- PATH...] name.
+type target struct {
+	run   *store.Record
+	step  int
+	paths []string
+}
+
+// findRun returns the run and the step that the arguments name. The default is the
+// run that this process is in, or else the last one here.
+func (h *history) findRun(args []string) (t target, err error) {
 	if len(args) == 1 && args[0] == "" {
-		return nil, errors.New("the run's id is empty")
+		return t, errors.New("the run's id is empty")
 	}
 	if len(args) > 1 {
-		return nil, errors.New("name at most one run")
+		return t, errors.New("name at most one run")
 	}
-	return h.Find(h.dir, strings.Join(args, ""))
+	id, step, err := timeline.ParseName(strings.Join(args, ""))
+	if err != nil {
+		return t, err
+	}
+	run, err := h.Find(h.dir, cmp.Or(id, h.inside.Run))
+	return target{run: run, step: step}, err
+}
+
+// readTarget takes the number of arguments before the "--", or -1.
+func (h *history) readTarget(args []string, dash int) (t target, err error) {
+	// A list of paths that expanded to nothing must not stand for everything.
+	if dash == len(args) {
+		return t, errors.New("no path follows --")
+	}
+	if dash < 0 {
+		dash = len(args)
+	}
+	t, err = h.findRun(args[:dash])
+	looksLikePath := dash > 0 && (dash > 1 || strings.Trim(args[0], ".0123456789abcdef") != "")
+	if err != nil && looksLikePath {
+		return t, fmt.Errorf("%w; paths go after --", err)
+	}
+	if err == nil {
+		t.paths, err = h.PathsIn(t.run, h.dir, args[dash:])
+	}
+	return t, err
 }
 
 // hintAtEarlierRun helps someone who ran a harmless command after the damage.
 func (h *history) hintAtEarlierRun(run *store.Record, subcommand string) {
+	if run.Steps > 0 && run.Counts == (store.Counts{}) {
+		term.Say("its steps add up to no change; see contain changes --steps %s", run.ID)
+	}
 	if !run.ChangedNothing() {
 		return
 	}
 	for _, r := range h.All() {
 		// Once .git is deleted, a run in a subdirectory has that as its checkout.
 		isHere := fspath.Within(string(r.Root), string(run.Root))
-		if isHere && r.Started.Before(run.Started) && r.Undoes == "" && !r.ChangedNothing() {
+		if (isHere || r.Checkout == run.Checkout) && r.Started.Before(run.Started) && r.Undoes == "" && !r.ChangedNothing() {
 			term.Say("the last run that changed something is %s; see contain %s %s", r.ID, subcommand, r.ID)
 			return
 		}
@@ -131,12 +179,4 @@ func showCommand(run *store.Record) string {
 		return string(text[:most]) + "..."
 	}
 	return string(text)
-}
-
-// row returns one line of a list of changes or steps.
-func row(label, subject, note string) string {
-	if note != "" {
-		subject += "  (" + note + ")"
-	}
-	return fmt.Sprintf("  %-9s %s\n", label, subject)
 }

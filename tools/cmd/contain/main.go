@@ -35,8 +35,10 @@ func commands() []command {
 	return []command{
 		{"run", "[flags] -- COMMAND [ARG]...", "Run a command that can change only the checkout", runExamples, defineRun},
 		{"dev", "[flags] [-- COMMAND [ARG]...]", "Run a command or your shell with what everyday tools need", devExamples, defineDev},
-		{"changes", "[flags] [RUN]", "Show what a run changed", changesExamples, defineChanges},
-		{"undo", "[flags] [RUN] [-- PATH...]", "Put back what a run changed", undoExamples, defineUndo},
+		{"changes", "[flags] [RUN[.STEP]] [-- PATH...]", "Show what a run changed", changesExamples, defineChanges},
+		{"undo", "[flags] [RUN[.STEP]] [-- PATH...]", "Put back what a run changed", undoExamples, defineUndo},
+		{"save", "[flags]", "Mark a step, inside a run or outside one", saveExamples, defineSave},
+		{"prune", "[flags]", "Show what checkpoints and temp files take, and free it", pruneExamples, definePrune},
 		{"why", "[flags] PATH", "Say whether a path may change, and what to do if not", whyExamples, defineWhy},
 		{"policy", "[flags] [-- COMMAND [ARG]...]", "Show what would be writable, and why", policyExamples, definePolicy},
 		{"doctor", "[flags]", "Show what holds on this machine, by trying it", doctorExamples, defineDoctor},
@@ -48,6 +50,9 @@ func commands() []command {
 func main() {
 	launch.RunHelperOrReturn()
 	err := dispatch(os.Args[1:])
+	if errors.Is(err, errSomeLeft) {
+		os.Exit(1)
+	}
 	if err != nil {
 		term.Say("%v", err)
 	}

@@ -38,8 +38,17 @@ func addRunFlags(flags *pflag.FlagSet) *runFlags {
 		return err
 	})
 	addSwitch(flags, "end-survivors", "when the command exits, end what it left running: on, as in dev, or off", &o.EndSurvivors, config.ParseSwitch)
-	addSwitch(flags, "checkpoint", "save the checkout first, for contain undo: on, off or auto, as in dev", &o.Checkpoint, config.ParseMode)
+	addSwitch(flags, "checkpoint", "save what the run could change, for contain undo: on, as in dev, off or auto", &o.Checkpoint, config.ParseMode)
+	addSavingFlags(flags, o)
 	return f
+}
+
+func addSavingFlags(flags *pflag.FlagSet, o *config.Options) {
+	flags.Func("checkpoint-budget", "keep the store of checkpoints within this `SIZE`, such as 50GB", func(text string) (err error) {
+		o.CheckpointBudget, err = config.ParseSize(text)
+		return err
+	})
+	flags.Func("no-save", "leave `PATH` out of the checkpoint; repeatable", appendPath(&o.NoSave))
 }
 
 func defineRun(flags *pflag.FlagSet) func([]string) error { return addRunFlags(flags).run }

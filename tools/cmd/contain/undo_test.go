@@ -34,5 +34,5 @@ func TestUndoNamesWhatChangesWhileItAsks(t *testing.T) {
 		t.Fatal(err)
 	}
 	term.send("y\n")
-	term.expect(`g: changed after the run[^$]*undone, except for 1 change`)
+	term.expect(`g: changed since[^$]*undone, except for 1 change`)
 }

@@ -1,0 +1,5 @@
+//go:build !linux && !darwin
+
+package inuse
+
+func (*Users) look() {}
