@@ -182,6 +182,7 @@ func (r *Run) Finish(ctx context.Context) (Summary, error) {
 	}
 	changes, err := h.end(ctx, record)
 	if err != nil {
+		h.store.MarkExited(record)
 		err = fmt.Errorf("the end of run %s is not recorded, though it can be undone: %w", r.ID, r.user.explain(err))
 		report, _ := h.Changes(ctx, record, timeline.Choice{}) // the first error says enough
 		changes = report.Set

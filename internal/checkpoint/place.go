@@ -42,14 +42,14 @@ func (h *History) MovedTo(r *store.Record, root string) *store.Record {
 	return &moved
 }
 
-// locate looks for a record's checkout at its path, at or above near, and beside its path.
+// locate looks for a record's checkout at its path, at or above near, which may be "", and beside its path.
 func (h *History) locate(r *store.Record, near string) (_ *store.Record, found bool) {
 	root := string(r.Root)
 	if h.store.CheckoutAt(root) == r.Checkout {
 		return r, true
 	}
 	for _, dir := range append(slices.Collect(fspath.Upward(near)), store.Beside(root)...) {
-		if h.store.CheckoutAt(dir) == r.Checkout {
+		if filepath.IsAbs(dir) && h.store.CheckoutAt(dir) == r.Checkout {
 			return h.MovedTo(r, dir), true
 		}
 	}

@@ -142,7 +142,7 @@ func (h *History) end(ctx context.Context, r *store.Record) (change.Set, error) 
 		return change.Set{}, err
 	}
 	defer log.Close()
-	after, err := h.addSave(ctx, r, log, SaveRequest{Cause: lastCause(r.CutShort, log.Saves)})
+	after, err := h.addSave(ctx, r, log, SaveRequest{Cause: h.lastCause(r, r.CutShort, log.Saves)})
 	if err != nil {
 		return change.Set{}, err
 	}

@@ -154,8 +154,8 @@ func (h *History) describeSave(r *store.Record, saves []store.Save, tree snapsho
 
 // lastCause returns the cause of a run's final save. If the run was killed, what came
 // after its last save is not known to be its own, unless it did not live to make one.
-func lastCause(wasKilled bool, saves []store.Save) store.Cause {
-	if wasKilled && len(saves) > 0 {
+func (h *History) lastCause(r *store.Record, isLate bool, saves []store.Save) store.Cause {
+	if isLate && len(saves) > 0 && !h.store.HasExited(r) {
 		return store.Late
 	}
 	return store.End
@@ -187,7 +187,7 @@ func (h *History) Timeline(ctx context.Context, r *store.Record) (timeline.Timel
 	if err != nil {
 		return nil, err
 	}
-	pending, err := h.describeSave(r, saves, now, lastCause(h.State(r) == CutShort, saves))
+	pending, err := h.describeSave(r, saves, now, h.lastCause(r, h.State(r) == CutShort, saves))
 	return h.timelineOf(r, append(saves, pending)), err
 }
 

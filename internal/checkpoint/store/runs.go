@@ -136,3 +136,15 @@ func (s *Store) isClaimed(name string) bool {
 	}
 	return errors.Is(err, ErrBusy)
 }
+
+// exitedMode is that of the claim of a run whose command ended, though its end could not be stored.
+const exitedMode = 0o400
+
+// MarkExited notes that a run was not killed, in a way that takes no room on a full disk.
+func (s *Store) MarkExited(r *Record) { _ = os.Chmod(s.runPath(r.name()+claimSuffix), exitedMode) }
+
+// HasExited reports whether MarkExited was called.
+func (s *Store) HasExited(r *Record) bool {
+	info, err := os.Stat(s.runPath(r.name() + claimSuffix))
+	return err == nil && info.Mode().Perm() == exitedMode
+}

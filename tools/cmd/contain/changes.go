@@ -105,7 +105,7 @@ func (h *history) printRuns(runs []*store.Record, asJSON, withRoots bool) error 
 // stateRemarks say how far to trust the changes of a run that has no proper end.
 var stateRemarks = map[checkpoint.State]string{
 	checkpoint.Running:  "It is still going on.\n",
-	checkpoint.CutShort: "It was cut short. It ends at its last step, or if it saved none, at the next run or undo.\n",
+	checkpoint.CutShort: "It was cut short, so its last step may hold later changes.\n",
 	checkpoint.Bare:     "It is a checkpoint with no run, so every change since then counts.\n",
 }
 

@@ -32,6 +32,8 @@ var suites = []struct {
 	{"git", (*lab).git},
 	{"build", (*lab).goBuild},
 	{"checkpoint", (*lab).checkpoints},
+	{"project", (*lab).realisticProject},
+	{"steps", (*lab).steps},
 	{"hardlinks", (*lab).hardLinks},
 	{"srt", (*lab).sandboxRuntime},
 }

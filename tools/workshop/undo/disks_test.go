@@ -137,7 +137,7 @@ func TestARenameOfCaseAloneIsUndoneOnACaseInsensitiveDisk(t *testing.T) {
 		"a file":             `mv a A`,
 		"to lower case":      `mv Makefile makefile`,
 		"a file, then edits": `mv a A; echo more >>A`,
-		"a directory":        `mv src SRC`,
+		"a directory":        `mv src moved; mv moved SRC`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

@@ -50,7 +50,7 @@ func TestNothingThatTheCheckoutNamesIsRun(t *testing.T) {
 		},
 		"a fetch of missing objects": {
 			`git config remote.origin.url "$OUT"; git config remote.origin.promisor true; git config remote.origin.uploadPack "$OUT/wire"
-			id=$(git rev-parse HEAD~); git tag old "$id"; rm ".git/objects/$(echo "$id" | sed 's|..|&/|')"`,
+			id=$(git commit-tree -m old HEAD^{tree}); git tag old "$id"; rm ".git/objects/$(echo "$id" | sed 's|..|&/|')"`,
 			`GIT_NO_LAZY_FETCH=0 git cat-file -t old || true`,
 		},
 		"a git of its own on PATH": {`wire bin/git`, `env git status`},
