@@ -19,7 +19,7 @@ var TempLitter = []string{
 	"node-compile-cache/", "v8-compile-cache-*/", "jest/haste-map-*", "jest/jest-transform-cache-*/", "jest/perf-cache-*",
 	"jest_*/haste-map-*", "jest_*/jest-transform-cache-*/", "jest_*/perf-cache-*", "tsx-[0-9]*/", "metro-cache/", "node-jiti/",
 	"torchinductor_*/", "playwright-transform-cache-*/",
-	".????????????????-????????.*", // the native libraries that a program built with bun unpacks
+	".bun-[0-9]*-????????????????.*", ".????????????????-????????.*", // the native libraries that a program built with bun unpacks
 
 	// Working directories that a tool leaves if it is ended, or always.
 	"go-build[0-9]*/", "go-link-[0-9]*/", "pip-unpack-*/", "pip-install-*/", "pip-build-env-*/", "pytest-of-*/",

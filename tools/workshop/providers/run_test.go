@@ -36,6 +36,9 @@ func TestHeadlessTurnUnderDevAndNamespaces(t *testing.T) {
 			r := u.run(wrapper...)
 			u.wantCompleted(r, true)
 			u.wantNoAlarm(r.stderr)
+			if strings.Contains(r.notices(), "left temp files") {
+				u.Errorf("a routine turn left litter that the catalogue does not know: %s", r.notices())
+			}
 		}
 	})
 }
