@@ -41,15 +41,23 @@ archives:
     files: [LICENSE, docs/helper.md]
 
 nfpms:
-  - formats: [deb]
+  - formats: [deb, rpm]
     description: Run a program so that the kernel refuses changes outside one checkout
     maintainer: The contain authors
     license: MIT
     section: utils
+    recommends: [xdg-dbus-proxy]
+    overrides:
+      deb:
+        scripts:
+          postinstall: tools/cmd/contain/package/postinst
+          preremove: tools/cmd/contain/package/prerm
     contents:
+      - { src: tools/cmd/contain/package/apparmor, dst: /usr/share/contain/apparmor, packager: deb }
       - { src: LICENSE, dst: /usr/share/doc/contain/copyright }
       - { src: bin/completions/contain.bash, dst: /usr/share/bash-completion/completions/contain }
-      - { src: bin/completions/_contain, dst: /usr/share/zsh/vendor-completions/_contain }
+      - { src: bin/completions/_contain, dst: /usr/share/zsh/vendor-completions/_contain, packager: deb }
+      - { src: bin/completions/_contain, dst: /usr/share/zsh/site-functions/_contain, packager: rpm }
       - { src: bin/completions/contain.fish, dst: /usr/share/fish/vendor_completions.d/contain.fish }
 
 checksum:

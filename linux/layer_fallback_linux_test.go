@@ -164,7 +164,7 @@ func TestRootTheRefusalOnUbuntuGivesTheAppArmorRule(t *testing.T) {
 	put(t, home+"/root/f", "")
 	cmd := exec.Command(program, "--role", "filtered", "no mounts", program, Sentinel, "--root", home+"/root", "--namespaces", "require", "--", "true")
 	cmd.Dir, cmd.SysProcAttr = home, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: ordinaryID, Gid: ordinaryID}}
-	rule := fmt.Sprintf("profile contain %q flags=(unconfined) { userns, }", program)
+	rule := fmt.Sprintf(" %q flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/contain.", program)
 	if code, said := failure(cmd); code != 125 || !strings.Contains(said, rule) {
 		t.Errorf("got %d: %s", code, said)
 	}

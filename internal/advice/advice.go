@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
@@ -54,6 +55,11 @@ func (f Fix) Flag() string {
 	return ""
 }
 
+const createFileFirst = "create the file first"
+
+// NeedsFileFirst reports whether the grant is of a file that does not exist yet.
+func (f Fix) NeedsFileFirst() bool { return strings.HasPrefix(f.Note, createFileFirst) }
+
 // An Advisor works out the fixes for one run. It is not safe for concurrent use.
 type Advisor struct {
 	policy   core.Policy
@@ -83,7 +89,7 @@ func (a *Advisor) Fix(r core.Refusal) Fix {
 		return a.fixSocket(r.Path)
 	}
 	fix := a.narrowest(r)
-	if remark := a.remarkOn(fix.Grant); remark != "" && fix.Note != "" {
+	if remark := a.RemarkOn(fix.Grant); remark != "" && fix.Note != "" {
 		fix.Note += "; " + remark
 	} else if remark != "" {
 		fix.Note = remark
@@ -153,7 +159,7 @@ func (a *Advisor) fixName(r core.Refusal) Fix {
 	case oneTime && a.tooBroad(dir):
 		return Fix{Note: "this lock or temp file needs its whole directory, which is too broad to grant; make this change outside contain"}
 	case r.Op == core.OpCreate && a.tooBroad(dir):
-		return Fix{Grant: r.Path, Note: "create the file first; its directory is too broad to grant"}
+		return Fix{Grant: r.Path, Note: createFileFirst + "; its directory is too broad to grant"}
 	}
 	return a.grant(dir, "")
 }

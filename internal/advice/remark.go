@@ -8,8 +8,8 @@ import (
 	"github.com/contain/contain/internal/term"
 )
 
-// remarkOn returns what to know before granting a resolved path, or "".
-func (a *Advisor) remarkOn(grant string) string {
+// RemarkOn returns what to know before granting a resolved path, or "".
+func (a *Advisor) RemarkOn(grant string) string {
 	if grant == "" {
 		return ""
 	}

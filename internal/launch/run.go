@@ -97,13 +97,8 @@ func (r *run) setUp(ctx context.Context) error {
 		presets = append(presets, string(name))
 	}
 	e := r.scratch.Redirect(scratch.Run{Env: r.plan.Env, Policy: r.policy, Presets: presets, HasNamespaces: r.hasNamespaces})
-	for _, addition := range r.plan.Additions {
-		if addition.Variable != "" {
-			e.SetAll(addition.Variable)
-		} else if addition.Unset != "" {
-			e.Unset(addition.Unset)
-		}
-	}
+	e = r.plan.WithAdditions(e)
+	e.Set(plan.BoundaryVariable, plan.DescribeBoundary(r.plan))
 	if err := cmp.Or(r.standInForServers(&e), r.startSteps(&e)); err != nil {
 		return err
 	}

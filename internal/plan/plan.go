@@ -90,7 +90,7 @@ func New(cmd *exec.Cmd, o config.Options) (Plan, error) {
 		p.planUnconfined()
 		return p.Plan, p.checkSaving()
 	}
-	for _, step := range []func() error{p.fillDefaults, p.checkSaving, p.checkHome, p.findPresets, p.grant, p.acceptGaps, p.keepOwners, p.restrict, p.placeScratch} {
+	for _, step := range []func() error{p.fillDefaults, p.checkSaving, p.checkHome, p.findPresets, p.grant, p.checkShimsAreOutside, p.acceptGaps, p.keepOwners, p.restrict, p.placeScratch} {
 		if err := step(); err != nil {
 			return Plan{Options: o}, err
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"unicode"
 
 	"golang.org/x/sys/unix"
 )
@@ -54,11 +55,23 @@ func mountError(what, path string, err error) error {
 // namespace but no capability in it.
 func appArmorRestricts() bool { return sysctl("kernel/apparmor_restrict_unprivileged_userns") == "1" }
 
+// appArmorAdvice ends with a command that installs and loads a profile for this program. That
+// is named after the program's path, so that it replaces neither the package's nor another copy's.
 func appArmorAdvice() string {
 	program, _ := os.Executable()
-	return fmt.Sprintf("AppArmor restricts user namespaces; as root, put `abi <abi/4.0>, profile contain %s flags=(unconfined) { userns, }` "+
-		"in /etc/apparmor.d/contain, and run `apparmor_parser -r /etc/apparmor.d/contain` "+
-		"(that does not help inside a container or another contain run)", quote(program))
+	name, pattern := []byte("contain"+program), []byte(program)
+	for i, c := range name {
+		if !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789_-", unicode.ToLower(rune(c))) {
+			name[i] = '.'
+		}
+	}
+	for i, c := range pattern {
+		if c < ' ' || strings.ContainsRune(`[]{}*^@'"\`, rune(c)) {
+			pattern[i] = '?' // it matches any one byte, and means nothing to the shell here
+		}
+	}
+	return fmt.Sprintf("AppArmor restricts user namespaces; outside any container or contain run, this lifts that: "+
+		`echo 'abi <abi/4.0>, profile %s "%s" flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/%[1]s | sudo apparmor_parser -r`, name, pattern)
 }
 
 func sysctl(name string) string {

@@ -74,7 +74,7 @@ func bashScript() string {
 		cases += fmt.Sprintf("\t%s) flags=%s ;;\n", c.name, term.Quote(words))
 	}
 	return `_contain() {
-	local word=${COMP_WORDS[COMP_CWORD]} flags=` + term.Quote(names+"--help --version") + ` how i line option files=
+	local word=${COMP_WORDS[COMP_CWORD]} flags=` + term.Quote(names+strings.Join(agentNames(), " ")+" --help --version") + ` how i line option files=
 	((COMP_CWORD > 1)) && case ${COMP_WORDS[1]} in
 ` + cases + `	esac
 	how=(-W "$flags")
@@ -133,6 +133,7 @@ func zshScript() string {
 		}
 		cases += " ;;\n"
 	}
+	names += " " + strings.Join(agentNames(), " ")
 	return `#compdef contain
 _contain() {
 	local -a subcommands=(` + names + `)
@@ -163,6 +164,7 @@ complete -c contain -f
 complete -c contain -n __fish_use_subcommand -l help -l version
 complete -c contain -n 'contains -- -- (commandline -opc)' -a '(__contain_command)'
 complete -c contain -n '__contain_in completion' -a '` + shells + "'\n"
+	script += "complete -c contain -n __fish_use_subcommand -a " + term.Quote(strings.Join(agentNames(), " ")) + "\n"
 	for _, c := range commands() {
 		script += fmt.Sprintf("complete -c contain -n __fish_use_subcommand -a %s -d %s\n", c.name, term.Quote(c.summary))
 		for _, o := range c.options() {

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/tools/internal/doctor"
+	"github.com/contain/contain/tools/internal/shim"
 	"github.com/spf13/pflag"
 )
 
@@ -17,7 +19,7 @@ func defineDoctor(flags *pflag.FlagSet) func([]string) error {
 			return fmt.Errorf("doctor takes no command, but got %q; name a checkout with --root, or a binding with --provider", args[0])
 		}
 		p, err := policy.plan(nil)
-		report := doctor.Report{Version: 1, Root: policy.selection.Root, Contained: p.Contained()}
+		report := doctor.Report{Version: 1, Root: policy.selection.Root, Contained: p.Contained(), Agents: shim.Agents(environ.Own())}
 		if err != nil {
 			report.Refusal = err.Error()
 		} else if p.Contained() {

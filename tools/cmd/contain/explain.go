@@ -12,6 +12,7 @@ import (
 	"github.com/contain/contain/internal/event"
 	"github.com/contain/contain/internal/launch"
 	"github.com/contain/contain/internal/term"
+	"github.com/contain/contain/tools/internal/allow"
 	"github.com/contain/contain/tools/internal/explain"
 )
 
@@ -36,6 +37,9 @@ func watch(o *config.Options) (finish func()) {
 		term.Say("%s refused%s", term.Count(r.Total(), noun), when)
 		if cut := explain.Print(os.Stderr, r, true, term.PaletteFor(os.Stderr)); cut && o.Events == nil {
 			notice("--events FILE records more of them")
+		}
+		if command := allow.CommandFor(o.ContainmentRoot, explain.Fixes(r)...); command != "" {
+			notice("to allow that for all later runs in this project: " + command)
 		}
 		launch.Record(*o, event.WriteRefused, event.Refusals(r)...)
 	}

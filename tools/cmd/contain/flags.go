@@ -203,6 +203,6 @@ func newCommand(args []string) (*exec.Cmd, error) {
 	if len(args) == 0 {
 		return nil, fmt.Errorf("%w; put it after --", core.ErrNoCommand)
 	}
-	path, err := core.LookPath(args[0])
+	path, err := lookPath(args[0])
 	return &exec.Cmd{Path: cmp.Or(path, args[0]), Args: args, Err: err}, nil
 }

@@ -44,7 +44,7 @@ Usage: contain SUBCOMMAND [flags]
 	for _, c := range commands() {
 		text += fmt.Sprintf("  %-12s%s\n", c.name, c.summary)
 	}
-	return text + "\nExamples:\n  contain dev -- claude\n" + runExamples + `
+	return text + "\n" + agentsHelp() + "\nExamples:\n  contain setup\n  contain claude\n" + runExamples + `
 Exit status is the command's own, or 124 if it timed out, 125 if contain refuses
 or fails, 126 if the command cannot be executed, and 127 if it is not found.
 

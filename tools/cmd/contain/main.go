@@ -19,6 +19,7 @@ import (
 	"github.com/contain/contain/internal/launch"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/tools/internal/doctor"
+	"github.com/contain/contain/tools/internal/shim"
 	"github.com/spf13/pflag"
 )
 
@@ -35,6 +36,9 @@ func commands() []command {
 	return []command{
 		{"run", "[flags] -- COMMAND [ARG]...", "Run a command that can change only the checkout", runExamples, defineRun},
 		{"dev", "[flags] [-- COMMAND [ARG]...]", "Run a command or your shell with what everyday tools need", devExamples, defineDev},
+		{"setup", "[flags]", "Make typing an agent's name start it contained", setupExamples, defineSetup},
+		{"allow", "[flags] [PATH|PRESET]...", "Let this project's runs change more, or list what they may", allowExamples, defineAllow},
+		{"bare", "COMMAND [ARG]...", "Start an agent unconfined, although it has a shim", bareExamples, defineBare},
 		{"changes", "[flags] [RUN[.STEP]] [-- PATH...]", "Show what a run changed", changesExamples, defineChanges},
 		{"undo", "[flags] [RUN[.STEP]] [-- PATH...]", "Put back what a run changed", undoExamples, defineUndo},
 		{"save", "[flags]", "Mark a step, inside a run or outside one", saveExamples, defineSave},
@@ -67,12 +71,17 @@ func dispatch(args []string) error {
 	switch args[0] {
 	case "help", "--help", "-h":
 		if len(args) > 1 && args[1] != "help" && !strings.HasPrefix(args[1], "-") {
+			if slices.Contains(agentNames(), args[1]) {
+				args[1] = "dev"
+			}
 			return dispatch([]string{args[1], "--help"})
 		}
 		_, err := fmt.Print(overview())
 		return err
 	case doctor.Subcommand:
 		return doctor.Attempt(args[1:])
+	case shim.Subcommand:
+		return runShim(args[1:])
 	case "--version":
 		if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 			version = info.Main.Version
@@ -85,7 +94,10 @@ func dispatch(args []string) error {
 			return c.run(args[1:])
 		}
 	}
-	return fmt.Errorf("unknown subcommand %q; to run a program, use contain run -- COMMAND, or see contain --help", args[0])
+	if slices.Contains(agentNames(), args[0]) {
+		return runAgent(args, false)
+	}
+	return fmt.Errorf("unknown subcommand %q; to run a program, use contain dev -- COMMAND, or see contain --help", args[0])
 }
 
 func (c command) flags() (*pflag.FlagSet, func([]string) error) {

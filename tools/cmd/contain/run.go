@@ -21,13 +21,17 @@ const exitTimedOut = 124
 // runFlags are the flags of run and dev.
 type runFlags struct {
 	*policyFlags
-	explain    *bool
-	events     string
-	isOwnShell bool // dev was given no command, and starts the user's shell
+	explain     *bool
+	events      string
+	failureHint string
+	isOwnShell  bool // dev was given no command, and starts the user's shell
+
+	joinsAnyRun bool // inside a run, a shim leaves the boundary as the user has chosen it
 }
 
 func addRunFlags(flags *pflag.FlagSet) *runFlags {
 	f := &runFlags{policyFlags: addPolicyFlags(flags), explain: new(bool)}
+	f.failureHint = "the command failed; if a refused write may be why, run it again with --explain"
 	o := &f.given
 	addSwitch(flags, "explain", "report each refused change, and what would allow it", &f.explain, config.ParseSwitch)
 	flags.StringVar(&f.events, "events", "", "append events to `FILE` as JSON lines")
@@ -94,9 +98,13 @@ func (f *runFlags) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	if !p.Contained() {
+	p, hasJoined, err := f.joinOuterRun(cmd, p)
+	if err != nil {
+		return err
+	}
+	if !p.Contained() && !hasJoined {
 		notice(offNotice(o))
-	} else if f.isOwnShell && term.IsTerminal(os.Stdin) { // it looks like the last shell
+	} else if p.Contained() && f.isOwnShell && term.IsTerminal(os.Stdin) { // it looks like the last shell
 		term.Say("starting a shell that can change only %s, its temp files, tools' caches and agents' state; exit to leave it", term.Quote(p.Root))
 	}
 	status, err := launch.Supervise(cmd, p)
@@ -111,8 +119,8 @@ func (f *runFlags) run(args []string) error {
 		os.Exit(exitTimedOut)
 	}
 	// A shell's status is only that of the last thing typed.
-	if !*f.explain && !f.isOwnShell && failed(status) && term.IsTerminal(os.Stderr) {
-		notice("the command failed; if a refused write may be why, run it again with --explain")
+	if !*f.explain && !f.isOwnShell && !hasJoined && failed(status) && term.IsTerminal(os.Stderr) {
+		notice(f.failureHint)
 	}
 	launch.Exit(status)
 	return nil

@@ -36,8 +36,14 @@ func openTerminal(t *testing.T, name string, args ...string) *terminal {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return startTerminal(t, w, w.env(), name, args...)
+}
+
+func startTerminal(t *testing.T, w world, env []string, name string, args ...string) *terminal {
+	t.Helper()
 	term := &terminal{T: t, world: w, cmd: exec.Command(name, args...), output: make(chan string, 1024)}
-	term.cmd.Dir, term.cmd.Env = w.root, append(w.env(), "TERM=xterm", "PS1=ready> ", "HISTFILE=/dev/null")
+	term.cmd.Dir, term.cmd.Env = w.root, append(env, "TERM=xterm", "PS1=ready> ", "HISTFILE=/dev/null")
+	var err error
 	if term.pty, err = pty.StartWithSize(term.cmd, &pty.Winsize{Rows: 40, Cols: 200}); err != nil {
 		t.Fatal(err)
 	}

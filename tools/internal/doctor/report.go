@@ -9,6 +9,7 @@ import (
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/term"
+	"github.com/contain/contain/tools/internal/shim"
 )
 
 // A Report is the output of doctor --json.
@@ -27,6 +28,8 @@ type Report struct {
 	Features   []Feature `json:"features,omitempty"`
 	GuardCause string    `json:"guard_cause,omitempty"` // why the run has the guard as well as namespaces
 	Daemons    []Daemon  `json:"daemons,omitempty"`
+
+	Agents []shim.Agent `json:"agents,omitempty"` // those that are installed
 
 	Root          string   `json:"root"`
 	HardLinks     []string `json:"hard_links,omitempty"` // the first few
@@ -104,6 +107,13 @@ func (r Report) Print(w io.Writer, colour term.Palette) error {
 		}
 	} else if r.scanned {
 		row("hard links", colour.Good("none")+" to outside files")
+	}
+	for _, agent := range r.Agents {
+		state := colour.Good("covered")
+		if !agent.Covered {
+			state = colour.Warn("not covered") + ": " + agent.Fix
+		}
+		row("agent", fmt.Sprintf("%s at %s: %s", agent.Name, term.Quote(agent.Program), state))
 	}
 	for _, daemon := range r.Daemons {
 		row("daemon", daemon.describe(colour))

@@ -62,6 +62,17 @@ func Print(w io.Writer, r advice.Summary, latestFirst bool, colour term.Palette)
 	return hidden > 0
 }
 
+// Fixes returns the fixes that [Print] shows, without those of harmless refusals.
+func Fixes(r advice.Summary) (fixes []advice.Fix) {
+	groups := slices.DeleteFunc(slices.Clone(r.Groups), func(g advice.Group) bool { return g.Fix.Harmless })
+	all := sections(shareGrants(groups))
+	slices.SortStableFunc(all, func(a, b section) int { return cmp.Compare(b.last, a.last) })
+	for _, s := range all[:min(len(all), maxFixes)] {
+		fixes = append(fixes, s.fix)
+	}
+	return fixes
+}
+
 func sections(groups []advice.Group) (all []section) {
 	index := map[advice.Fix]int{}
 	for _, g := range groups {

@@ -48,6 +48,13 @@ func InsideRun(path, root string, e environ.Env) (Answer, error) {
 	return a.refused(isOutside, advice.New(beforeRun(e, root), policy).Fix(changeOf(path)), root, temp), nil
 }
 
+// IsInsideRun reports whether this process belongs to a run. The variable alone proves
+// nothing, since a server may hand it on, so the kernel must also refuse a change to home.
+func IsInsideRun(e environ.Env) bool {
+	root := e.Get(scratch.RootVariable)
+	return root != "" && mayChange(root) && fspath.IsDir(e.Home) && !mayChange(e.Home)
+}
+
 // beforeRun drops the variables by which the run has moved caches into its own
 // space. The next run starts without them, so its flags must fit the usual places.
 func beforeRun(e environ.Env, root string) environ.Env {

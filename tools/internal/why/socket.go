@@ -32,6 +32,7 @@ func socketInsideRun(path string, p core.Policy, e environ.Env) (a Answer, isSoc
 }
 
 func (a Answer) closed(e environ.Env, p core.Policy) Answer {
+	a.root = p.Root()
 	a.Reason, a.fix = isClosed, advice.New(e, p).Fix(core.Refusal{Op: core.OpConnect, Path: a.Path})
 	return a
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/ralphint"
+	"github.com/contain/contain/tools/internal/allow"
 )
 
 // An Answer is about one resolved path.
@@ -27,6 +28,7 @@ type Answer struct {
 	// For a path that may not change:
 	instead []string // where the command can write
 	fix     advice.Fix
+	root    string
 }
 
 const (
@@ -74,7 +76,7 @@ func (a Answer) allowed(reason string) Answer {
 
 // refused takes the run's temp directory if it is known.
 func (a Answer) refused(reason string, fix advice.Fix, root, temp string) Answer {
-	a.Reason, a.fix = reason, fix
+	a.Reason, a.fix, a.root = reason, fix, root
 	a.instead = []string{"the checkout, " + term.Quote(root), "$TMPDIR, for files that may go after three days"}
 	if temp != "" {
 		a.instead[1] += ": " + term.Quote(temp)
@@ -119,8 +121,12 @@ func (a Answer) Print(w io.Writer) error {
 	if a.fix.Note != "" {
 		remedy += " (" + a.fix.Note + ")"
 	}
+	lines = append(lines, remedy)
+	if command := allow.CommandFor(a.root, a.fix); command != "" {
+		lines = append(lines, "  or, for all later runs in this project, to run: "+command)
+	}
 	var text strings.Builder
-	for _, line := range append(lines, remedy) {
+	for _, line := range lines {
 		text.WriteString(term.Escape(line) + "\n")
 	}
 	_, err := io.WriteString(w, text.String())
