@@ -24,7 +24,9 @@ func (f *runFlags) joinOuterRun(cmd *exec.Cmd, p plan.Plan) (_ plan.Plan, hasJoi
 	if err := p.Admit(nil); err != nil {
 		return p, false, err
 	}
-	if p.Checkpoint.On() && !outer.Checkpoint.On() {
+	if f.joinsAnyRun {
+		p.EndSurvivors = false // that too is the outer run's choice
+	} else if p.Checkpoint.On() && !outer.Checkpoint.On() {
 		notice("running without a checkpoint: the run around this one has none")
 	}
 	cmd.Args, cmd.Env = p.Args, p.WithAdditions(p.Env).Vars

@@ -18,6 +18,7 @@ import (
 	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/gitdir"
+	"github.com/contain/contain/internal/launch"
 	"github.com/contain/contain/internal/plan"
 	"github.com/contain/contain/internal/term"
 	"github.com/contain/contain/tools/internal/userfile"
@@ -108,13 +109,16 @@ func (p *Project) planWith(item Item) (plan.Plan, error) {
 	case config.ListWritePaths:
 		o.Binding.WritePaths = []string{item.value} // a binding's path may be missing
 	}
-	planned, err := plan.New(&exec.Cmd{}, o)
+	planned, err := launch.Plan(&exec.Cmd{}, o)
 	if err != nil {
 		return planned, err
 	}
-	if route := fspath.Follow(p.file.Path); item.list == config.ListWritePaths && slices.ContainsFunc(append(route.Links, route.Path), func(path string) bool {
-		return fspath.Within(item.value, path)
-	}) {
+	if _, err := planned.Probe(); item.list == config.ListPresets && err != nil && !errors.As(err, new(*core.GapError)) {
+		return planned, fmt.Errorf("with %s, runs would be refused: %w", item, err)
+	}
+	route := fspath.Follow(p.file.Path)
+	isOpened := func(path string) bool { return item.list == config.ListWritePaths && fspath.Within(item.value, path) }
+	if isOpened(route.Path) || slices.ContainsFunc(route.Links, isOpened) {
 		return planned, fmt.Errorf("%s holds contain's config, with which a run could allow itself anything; name something narrower", item)
 	}
 	return planned, nil

@@ -14,20 +14,21 @@ _contain_lead_path() {
 # _contain_cover NAME PACKAGE. A function is found before PATH, whatever its order. An alias
 # or a function of the user's own stays, unless it would go around the shim.
 _contain_cover() {
-	local text= word
+	local text= word start
+	printf -v start %q "$_contain_shims/start" # spelt out, since agents copy a shell's functions without its variables
 	if alias "$1" >/dev/null 2>&1; then
 		if [ -n "${ZSH_VERSION-}" ]; then eval 'text=${aliases[$1]}'; else text=$(alias "$1") && eval "text=${text#*=}"; fi
+		case $text in "$start "*) text= ;; esac
 		word=${text%% *}
 		case ${word%[\"\']} in
 		*=*) ;;
-		*_contain_shims/start) text= ;;
-		*/"$1") alias "$1=\"\$_contain_shims/start\" $text" && text= ;;
+		*/"$1") alias "$1=$start $text" && text= ;;
 		esac
 	fi
 	if typeset -f "$1" >/dev/null 2>&1; then
 		text="$text $(typeset -f "$1")"
 	else
-		eval "function $1 { \"\$_contain_shims/start\" $1 \"\$@\"; }"
+		eval "function $1 { $start $1 \"\$@\"; }"
 	fi
 	case "$text " in
 	*"contain dev "* | *"contain run "*) ;;

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -23,17 +24,6 @@ func TestTypingClaudeAfterSetup(t *testing.T) {
 	}
 	succeed("contain", "setup", "--yes")
 
-	// These work in home, where no run does.
-	shim := filepath.Join(u.home, ".local/state/contain/shims/bin/claude")
-	if r := succeed("env", "-C", u.home, shim, "--version"); !regexp.MustCompile(`^\d+\.\d+`).MatchString(r.stdout) {
-		t.Errorf("want a version, got %v", r)
-	}
-	for _, word := range []string{"update", "auth"} {
-		if r := succeed("env", "-C", u.home, shim, word, "--help"); r.notices() != "contain: claude "+word+" starts no session, and runs unconfined\n" {
-			t.Errorf("%s: %v", word, r)
-		}
-	}
-
 	term := u.open("bash", "-i")
 	term.tmux("send-keys", "claude; exit", "Enter")
 	term.acceptOffer()
@@ -45,5 +35,27 @@ func TestTypingClaudeAfterSetup(t *testing.T) {
 	}
 	succeed("contain", "allow", "--yes", filepath.Dir(u.outside))
 	u.newTask("")
-	u.wantCompleted(u.execute(append([]string{shim}, claude.args...)...), false)
+	u.wantCompleted(u.execute(append([]string{u.shim()}, claude.args...)...), false)
+}
+
+func (u *turn) shim() string {
+	return filepath.Join(u.home, ".local/state/contain/shims/bin", u.cli.name)
+}
+
+// They are tried in home, where a run would be refused.
+func TestUpkeepAfterSetup(t *testing.T) {
+	subcommands := map[string]string{"claude": "update auth", "codex": "update login", "copilot": "update login", "opencode": "upgrade auth"}
+	each(t, []cli{claude, codex, copilot, opencode}, func(u *turn) {
+		if r := u.execute("contain", "setup", "--yes"); r.code != 0 {
+			u.Fatal(r)
+		}
+		if r := u.execute("env", "-C", u.home, u.shim(), "--version"); !regexp.MustCompile(`\d+\.\d+`).MatchString(r.stdout) {
+			u.Errorf("want a version, got %v", r)
+		}
+		for word := range strings.FieldsSeq(subcommands[u.cli.name]) {
+			if r := u.execute("env", "-C", u.home, u.shim(), word, "--help"); r.code != 0 || !strings.Contains(r.notices(), "runs unconfined") {
+				u.Errorf("%s: %v", word, r)
+			}
+		}
+	})
 }
