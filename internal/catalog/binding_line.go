@@ -18,6 +18,7 @@ type providerLine struct {
 
 type lineFlag struct {
 	name, value string
+	at          int // the index of its argument in the command line
 
 	// isSure says that it is an argument by itself, and can be no other flag's value.
 	// The -h in "-think hard" is not.
@@ -47,6 +48,9 @@ func (b Binding) parseLine(args []string, start lineStart) providerLine {
 			last.value, wantsValue = arg, takesMany(last.name)
 		case !isWord:
 			flags := splitFlags(arg, takesValue)
+			for j := range flags {
+				flags[j].at = i
+			}
 			last := &flags[len(flags)-1]
 			last.isSure = arg == last.name && (!wantsValue || line.flags[len(line.flags)-1].value != "")
 			wantsValue = takesValue(last.name) && last.value == "" && !strings.HasSuffix(arg, "=")

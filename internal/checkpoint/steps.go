@@ -34,6 +34,9 @@ type Saved struct {
 	Bytes int64
 }
 
+// IsAgent is [Request.IsAgent].
+func (r *Run) IsAgent() bool { return r.record.IsAgent }
+
 // Trees returns the paths that the run saves, but for programs' states. Those change
 // all the time, so they are saved only between turns and on request.
 func (r *Run) Trees() []string {

@@ -120,7 +120,7 @@ func (r *run) setUpUnconfined() error {
 	}
 	e := r.plan.Env
 	err := r.startSteps(&e)
-	r.cmd.Env = e.Vars
+	r.cmd.Env, r.cmd.Args = e.Vars, r.plan.Args
 	return err
 }
 

@@ -24,6 +24,7 @@ func (r *run) startSteps(e *environ.Env) (err error) {
 		return nil
 	}
 	e.SetAll(steps.SocketVariable+"="+r.steps.Socket, steps.RunVariable+"="+r.checkpoint.ID)
+	r.supplyHooks(e)
 	if !r.contained() {
 		return nil
 	}

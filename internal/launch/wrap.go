@@ -9,8 +9,11 @@ import (
 	"slices"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/config"
+	"github.com/contain/contain/internal/environ"
 	"github.com/contain/contain/internal/plan"
+	"github.com/contain/contain/internal/steps"
 	"github.com/contain/contain/internal/term"
 )
 
@@ -47,10 +50,14 @@ func Wrap(root string, writable []string, name string, args []string) (string, [
 	return self, slices.Concat(line, []string{"--"}, cmd.Args), nil
 }
 
-// RunHelperOrReturn lets this program be started again, for a line from [Wrap] or
-// as a run's supervisor. In such a process it does not return. Public packages
-// call it in init, so that importing one is enough.
+// RunHelperOrReturn lets this program be started again, for a line from [Wrap], as
+// a run's supervisor or as an agent's hook. In such a process it does not return.
+// Public packages call it in init, so that importing one is enough.
 func RunHelperOrReturn() {
+	if len(os.Args) > 1 && os.Args[1] == catalog.HookFlag {
+		steps.RunHook(environ.Own(), os.Args[2:], os.Stdin)
+		os.Exit(0)
+	}
 	handled, err := MaybeRunHelper(os.Args)
 	if !handled && len(os.Args) > 1 && os.Args[1] == wrapFlag {
 		handled, err = true, runWrapped(os.Args[2:])

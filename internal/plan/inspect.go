@@ -42,7 +42,7 @@ func (p *planner) inspect() {
 	}
 }
 
-func (p *planner) call() catalog.Call {
+func (p Plan) call() catalog.Call {
 	return catalog.Call{
 		Site: p.site(), Args: p.Args, Provider: p.Binding.Name,
 		OS: runtime.GOOS, Writable: p.Covers, SocketsIsolated: p.Outside.Closed,

@@ -21,7 +21,7 @@ func (p Plan) ToSave() checkpoint.Request {
 	layout, _ := gitdir.Find(p.Root) // a git directory that cannot be trusted is not granted either
 	request := checkpoint.Request{
 		Root: p.Root, Command: p.Args, GitDir: layout.Dir, CommonDir: layout.Common,
-		RunsLater: p.runsLaterInState(), Budget: p.CheckpointBudget,
+		RunsLater: p.runsLaterInState(), Budget: p.CheckpointBudget, IsAgent: Hooks(p, "").IsAgent,
 	}
 	for _, g := range p.Grants {
 		switch {

@@ -10,7 +10,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -50,6 +49,7 @@ type Recorder struct {
 
 	// These belong to the goroutine of loop.
 	watcher   *watcher // nil before the first save
+	workers   workers
 	lastSave  time.Time
 	lastTook  time.Duration
 	paidUntil time.Time // when the bytes saved so far will have been earned
@@ -62,6 +62,7 @@ type Recorder struct {
 func Start(run *checkpoint.Run, user checkpoint.User, onStep func(timeline.Span)) (r *Recorder, err error) {
 	user.Progress = nil // the command has the terminal
 	r = &Recorder{run: run, user: user, onStep: onStep, jobs: make(chan func(context.Context)), lastSave: time.Now()}
+	r.workers.isAgent = run.IsAgent()
 	r.Dir = filepath.Join(catalog.OwnState(user.Env, "live"), run.ID)
 	ctx, cancel := context.WithCancel(context.Background())
 	r.cancel, r.done = cancel, ctx.Done()
@@ -170,12 +171,8 @@ func (r *Recorder) do(job func(context.Context) error) error {
 
 // Save ends a step now, and returns its number, or 0 if nothing had changed.
 func (r *Recorder) Save(cause store.Cause, text string) (step int, err error) {
-	const longestText = 500
-	if len(text) > longestText {
-		text = strings.ToValidUTF8(text[:longestText], "") + "..."
-	}
 	err = r.do(func(ctx context.Context) (err error) {
-		step, err = r.save(ctx, cause, text)
+		step, err = r.save(ctx, cause, shorten(text))
 		return err
 	})
 	return step, err

@@ -30,11 +30,12 @@ const socketName = "socket"
 
 var errEnded = errors.New("the run has ended")
 
-// A request is a save, unless it has Undo.
+// A request is a save, unless it has Undo or Hook.
 type request struct {
 	Cause store.Cause
 	Text  string
 	Undo  *Undo
+	Hook  *hookCall
 }
 
 // An Undo asks a run to take back some of its own steps.
@@ -90,6 +91,8 @@ func (r *Recorder) serve(conn net.Conn) {
 	switch {
 	case err != nil:
 		return
+	case asked.Hook != nil:
+		err = r.hook(*asked.Hook)
 	case asked.Undo != nil:
 		err = r.do(func(ctx context.Context) (err error) {
 			answer.Outcome, err = r.undo(ctx, *asked.Undo)

@@ -61,7 +61,7 @@ func New(p plan.Plan, support core.Support) View {
 		return v
 	}
 	v.Profile, v.Directories, v.AcceptedGaps = p.Profile, p.Directories, p.Policy.AcceptedGaps()
-	v.Command, v.Additions = p.Args, p.Additions
+	v.Command, v.Additions = p.Args, slices.Concat(p.Additions, plan.HookAdditions(p))
 	v.TempDir, v.Checkpoint, v.EndSurvivors = p.TempDir, p.Checkpoint, p.EndSurvivors
 
 	if p.Outside.BusProxy != "" {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/contain/contain/linux"
 	"github.com/spf13/pflag"
@@ -34,6 +35,7 @@ var suites = []struct {
 	{"checkpoint", (*lab).checkpoints},
 	{"project", (*lab).realisticProject},
 	{"steps", (*lab).steps},
+	{"turn", (*lab).agentTurn},
 	{"hardlinks", (*lab).hardLinks},
 	{"srt", (*lab).sandboxRuntime},
 }
@@ -44,6 +46,10 @@ func main() {
 	}
 	if len(os.Args) == 2 && os.Args[1] == chmodLoopArg {
 		chmodLoop()
+		return
+	}
+	if len(os.Args) == 3 && os.Args[1] == scriptedAgentArg {
+		scriptedAgent(must(time.ParseDuration(os.Args[2])))
 		return
 	}
 	var names []string

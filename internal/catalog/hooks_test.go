@@ -1,0 +1,76 @@
+package catalog
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/contain/contain/internal/environ"
+)
+
+func hooksOf(t *testing.T, line string, variables ...string) Hooks {
+	return HooksFor(Call{Site: Site{Env: environ.Env{Home: t.TempDir(), Vars: variables}}, Args: strings.Fields(line)}, "/live")
+}
+
+func TestWhereHooksGoInACommandLine(t *testing.T) {
+	const nowhere = 0
+	for line, want := range map[string]int{
+		"codex":                           1,
+		"codex exec hi":                   1,
+		"codex exec -c a=1 -cb=2 hi":      4,
+		"codex --config a=1 resume":       1,
+		"npx @openai/codex":               2,
+		"codex -c hooks.Stop=[]":          nowhere,
+		"codex login":                     nowhere,
+		"codex mcp list":                  nowhere,
+		"codex --version":                 nowhere,
+		"npm exec @openai/codex":          nowhere,
+		"copilot --plugin-dir own -p mcp": 1,
+		"copilot update":                  nowhere,
+		"copilot -h":                      nowhere,
+		"gemini":                          nowhere,
+	} {
+		hooks, got := hooksOf(t, line), nowhere
+		if len(hooks.Insert) > 0 {
+			got = hooks.Insert[0].Before
+		}
+		if got != want || hooks.IsAgent != (want != nowhere) {
+			t.Errorf("%s: got hooks before argument %d and IsAgent = %t, want %d", line, got, hooks.IsAgent, want)
+		}
+	}
+}
+
+func TestHooksKeepTheUsersVariables(t *testing.T) {
+	const claude, opencode = "CLAUDE_CODE_PLUGIN_DIRS=", "OPENCODE_CONFIG_CONTENT="
+	const plugin = `"file:///live/opencode/contain-steps.js"`
+	for _, c := range []struct{ line, own, want string }{
+		{"claude", claude, "/live/claude"},
+		{"claude", claude + "/a:/b", "/a:/b:/live/claude"},
+		{"opencode", opencode + "null", `{"plugin":[` + plugin + `]}`},
+		{"opencode", opencode + `{"plugin": [["own", {}]], "permission": {"z": "{file:a&b}", "a": "deny"}}`,
+			`{"permission":{"z":"{file:a&b}","a":"deny"},"plugin":[["own",{}],` + plugin + `]}`},
+		{"opencode", opencode + "{} // a comment", ""},
+		{"opencode", opencode + `{"plugin": 1}`, ""},
+	} {
+		hooks, got := hooksOf(t, c.line, c.own), ""
+		if len(hooks.Variables) > 0 {
+			got = hooks.Variables[0].Value
+		}
+		if got != c.want || (len(hooks.Notices) > 0) != (c.want == "") {
+			t.Errorf("%s: got %s with the notices %q, want %s", c.own, got, hooks.Notices, c.want)
+		}
+		for path, text := range hooks.Files {
+			if strings.HasSuffix(path, ".json") && !json.Valid([]byte(text)) {
+				t.Errorf("%s holds %s", path, text)
+			}
+		}
+	}
+}
+
+func TestAScriptThatStartsAnAgentIsNotOne(t *testing.T) {
+	hooks := HooksFor(Call{Args: []string{"./work.sh"}, Provider: "claude"}, "/live")
+	if hooks.IsAgent || !slices.ContainsFunc(hooks.Variables, func(v Variable) bool { return v.Value == "/live/claude" }) {
+		t.Errorf("got %+v", hooks)
+	}
+}
