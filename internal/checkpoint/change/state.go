@@ -54,6 +54,16 @@ func (s Scope) RowInState(file string) (catalog.RunsLater, bool) {
 	return catalog.RunsLater{}, false
 }
 
+// ChangesWhatRuns reports whether a change to a file of a state touches something that runs later.
+func (s Scope) ChangesWhatRuns(r *gitstate.Reader, file File) bool {
+	row, runsLater := s.RowInState(file.Path)
+	if !runsLater {
+		return false
+	}
+	_, counts := changedKeys(r, file, row.Keys)
+	return counts
+}
+
 // A Judge tells a program's routine work on its state from damage to it.
 type Judge struct {
 	Scope

@@ -147,9 +147,13 @@ func (a *adder) addUnit(file string, repo *gitstate.Repo, sums, spans []pair, di
 		wasChanged = wasChanged || (isChanged && differ(sum.before, sum.after))
 		isInterrupted = isInterrupted || (isChanged && a.isChosen && differ(sum.after, spans[i].before))
 	}
-	_, runsLater := a.scope.RowInState(file)
+	// A program writes its state while it is idle too, which is nobody else's work.
+	isProgramsOwn := func(x, y snapshot.Entry) bool {
+		return a.scope.IsState(file) && !a.scope.ChangesWhatRuns(a.reader, change.File{Path: file, Before: x, After: y})
+	}
+	isInterrupted = isInterrupted && !isProgramsOwn(sums[0].after, spans[0].before)
 	// Of a program's state, what comes back is the last version before it was lost.
-	isState := a.scope.IsState(file) && !runsLater && sums[0].after.Size > 0 && spans[0].before.Size >= sums[0].before.Size
+	isState := isProgramsOwn(sums[0].before, sums[0].after) && sums[0].after.Size > 0 && spans[0].before.Size >= sums[0].before.Size
 	if isInterrupted && wasChanged && !isState && !isBookkeeping(repo, file) {
 		a.interrupted = append(a.interrupted, file)
 	}
