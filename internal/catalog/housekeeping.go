@@ -24,7 +24,7 @@ var providerLitter = map[string][]string{
 		"session-env", "sessions", "shell-snapshots", "statsig", "tasks", "telemetry", "todos",
 	},
 	"codex":    {".tmp", "shell_snapshots", "skills/.system", "tmp"},
-	"copilot":  {"ide", "pkg"},
+	"copilot":  {"ide", "pkg", "session-state/*/inuse.*"},
 	"opencode": {"locks", "snapshot", "tool-output"},
 }
 

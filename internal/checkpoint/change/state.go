@@ -124,6 +124,8 @@ func (j *Judge) IsRoutine(file File) bool {
 	case runsLater && len(row.Keys) > 0 && !isLost(file) && !j.IsBegunAnew(file):
 		_, counts := changedKeys(j.reader, file, row.Keys)
 		return !counts
+	case runsLater && !file.Before.Exists() && file.After.IsDir() && file.After.Unsaved == snapshot.Saved:
+		return len(j.reader.List(file.After)) == 0 // as a program makes at its first start
 	case !inState || runsLater:
 		return false
 	case database != "" && j.reader.At(j.after, path.Dir(file.Path)+"/"+database).Size > 0:

@@ -3,6 +3,7 @@
 package providers
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -29,6 +30,10 @@ type task struct {
 	args   object
 	marker string // in args, and so in every request that follows the call
 
+	// For a call that starts a subagent: the tool, the user's prompt, and the subagent's own task.
+	tool, prompt string
+	subagent     *task
+
 	started  atomic.Bool // whether the model has asked for the command
 	finished atomic.Bool // whether the command's output came back
 }
@@ -50,9 +55,12 @@ func (m *model) replyTo(request, tools string) reply {
 	if !offersShell {
 		return reply{id: id, text: "A title"}
 	}
+	if task.subagent != nil && !strings.Contains(request, task.prompt) {
+		task = task.subagent
+	}
 	if !strings.Contains(request, task.marker) {
 		task.started.Store(true)
-		return reply{id: id, tool: m.tool, args: task.args}
+		return reply{id: id, tool: cmp.Or(task.tool, m.tool), args: task.args}
 	}
 	task.finished.Store(true)
 	return reply{id: id, text: finalAnswer}

@@ -46,13 +46,27 @@ func (u *turn) scriptTask(command string) {
 	u.model.task.Store(u.task)
 }
 
+func (u *turn) openUnderDev() *terminal {
+	u.Helper()
+	t := u.openCLI(containDev...)
+	t.acceptSetUp()
+	t.trustFolder()
+	t.awaitReady()
+	return t
+}
+
+func (t *terminal) submit(prompt string) {
+	t.Helper()
+	t.press(func() bool { return t.shows(prompt) }, "-l", prompt)
+	t.press(t.task.started.Load, "Enter")
+}
+
 // ask types a prompt, for which the model runs a command, and waits until the agent is idle again.
 func (t *terminal) ask(prompt, command string) {
 	t.Helper()
 	t.scriptTask(command)
 	before := t.idleSaves()
-	t.press(func() bool { return t.shows(prompt) }, "-l", prompt)
-	t.press(t.task.started.Load, "Enter")
+	t.submit(prompt)
 	t.await("the end of the turn", func() bool { return t.task.finished.Load() && t.idleSaves() > before })
 }
 
@@ -94,10 +108,7 @@ func (u *turn) wantTexts(files map[string]string) {
 func TestUndoOfOnePromptWhileTheAgentIsOpen(t *testing.T) {
 	each(t, hookedTUIs, func(u *turn) {
 		log, settings := u.addOwnHook()
-		t := u.openCLI(containDev...)
-		t.acceptSetUp()
-		t.trustFolder()
-		t.awaitReady()
+		t := u.openUnderDev()
 		t.tmux("resize-window", "-x", fmt.Sprint(screenColumns), "-y", fmt.Sprint(screenRows))
 
 		var film recording
@@ -132,7 +143,7 @@ func TestUndoOfOnePromptWhileTheAgentIsOpen(t *testing.T) {
 
 		t.quit()
 		t.wantNoAlarm(t.String())
-		u.wantQuietState(u.typeInShell("contain changes"))
+		u.wantQuietState()
 		u.typeInShell("contain undo --yes")
 		u.wantTexts(map[string]string{"parser.go": "", "notes.md": "mine\n", "LICENSE": ""})
 		for _, prompt := range prompts {
@@ -151,9 +162,10 @@ func TestUndoOfOnePromptWhileTheAgentIsOpen(t *testing.T) {
 	})
 }
 
-// wantQuietState fails if a report names a path in the home.
-func (u *turn) wantQuietState(report string) {
+// wantQuietState fails if the last run, or any of its steps, names a path in the home.
+func (u *turn) wantQuietState() {
 	u.Helper()
+	report := u.typeInShell("contain changes && n=1 && while contain changes .$n 2>/dev/null; do n=$((n+1)); done")
 	if strings.Contains(report, "~/") || strings.Contains(report, u.home) {
 		u.Errorf("a routine turn's report names the agent's state:\n%s", report)
 	}
@@ -164,7 +176,7 @@ func TestAWipedHomeIsUndone(t *testing.T) {
 		for range 2 { // the second finds what the first has left, and may clean it up
 			r := u.run(containDev...)
 			u.wantCompleted(r, true)
-			u.wantQuietState(u.typeInShell("contain changes"))
+			u.wantQuietState()
 		}
 		if steps := u.typeInShell("contain changes --steps"); !strings.Contains(steps, prompt) || !strings.Contains(steps, "echo written") {
 			u.Error("the steps have no labels")
