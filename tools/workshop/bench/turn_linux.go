@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -20,30 +19,25 @@ const (
 // agentTurn times a whole command, with its launch, its checkpoint and its last save.
 // The agent is this program under claude's name, so that it is given claude's hooks.
 func (l *lab) agentTurn() []result {
-	c := l.newCheckpointed(l.disk, "turn", manyFiles/10)
-	defer os.RemoveAll(filepath.Dir(c.root))
-	agent := filepath.Join(l.dir(filepath.Dir(c.root), "bin"), "claude")
+	c := l.newCheckpointed(manyFiles)
+	defer c.remove()
+	agent := filepath.Join(l.dir(c.top, "bin"), "claude")
 	bare.time(l.command(c.root, "cp", must(os.Executable()), agent))
-	inCheckout := func(argv ...string) *exec.Cmd {
-		cmd := l.command(c.root, argv...)
-		cmd.Env = slices.Concat(cmd.Env, []string{"XDG_STATE_HOME=" + c.state})
-		return cmd
-	}
-	turn := func(pause time.Duration, wrapper ...string) trial {
-		return func() time.Duration {
-			cmd := inCheckout(append(wrapper, agent, scriptedAgentArg, pause.String())...)
-			cmd.Stderr = nil // each run sums its changes up
-			return bare.time(cmd)
+	turns := func(pause time.Duration) []trial {
+		return []trial{
+			func() time.Duration {
+				return bare.time(c.contain("dev", "--", agent, scriptedAgentArg, pause.String()))
+			},
+			l.launch(bare, c.root, agent, scriptedAgentArg, pause.String()),
 		}
 	}
-	dev := []string{l.bin("contain"), "dev", "--"}
-	turn(0, dev...)() // fills the store
-	if steps := must(inCheckout(l.bin("contain"), "changes", "--steps").Output()); strings.Count(string(steps), "date ") != toolCalls/2 {
+	turns(0)[0]() // fills the store
+	if steps := must(c.contain("changes", "--steps").Output()); strings.Count(string(steps), "date ") != toolCalls/2 {
 		panic("the hooks did not label each step:\n" + string(steps))
 	}
-	paused, unpaused := race(3, turn(modelsPause, dev...), turn(modelsPause)), race(7, turn(0, dev...), turn(0))
+	paused, unpaused := race(3, turns(modelsPause)...), race(7, turns(0)...)
 	return []result{
-		ratio("A turn of 20 tool calls a second apart, in 1,000 files: `contain dev` with steps, to bare", paused[0], paused[1], 1.01),
+		ratio("A turn of 20 tool calls a second apart, in 10,000 files: `contain dev` with steps, to bare", paused[0], paused[1], 1.01),
 		{
 			measure: "What that adds to each call with no pause, launch included", unit: " ms",
 			value: (unpaused[0] - unpaused[1]).Seconds() * 1000 / toolCalls, detail: short(unpaused[0]) + " against " + short(unpaused[1]),
