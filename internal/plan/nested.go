@@ -2,6 +2,8 @@ package plan
 
 import (
 	"encoding/json"
+	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/contain/contain/core"
@@ -47,7 +49,24 @@ func (p Plan) boundary() Boundary {
 			b.Closed = append(b.Closed, name)
 		}
 	}
+	b.Closed = append(b.Closed, otherRestrictions(p.Policy.Restrictions())...)
 	return b
+}
+
+// otherRestrictions spells out each that has no rule above, so that none is lost by joining a run.
+func otherRestrictions(r core.Restrictions) (choices []string) {
+	hasRule := []string{
+		"Namespaces", "PrivateTemp", "PrivateTempDir", "PrivateTempHidden", "Protected",
+		"IsolateSignals", "IsolateSockets", "Sockets", "KnownSockets",
+	}
+	fields := reflect.ValueOf(r)
+	for i := range fields.NumField() {
+		name, value := fields.Type().Field(i).Name, fields.Field(i)
+		if isEmpty := value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0; !isEmpty && !slices.Contains(hasRule, name) {
+			choices = append(choices, fmt.Sprintf("%s %v", name, value))
+		}
+	}
+	return choices
 }
 
 func labelled[T ~string](label string, values []T) (choices []string) {
