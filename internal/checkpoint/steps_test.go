@@ -28,7 +28,7 @@ func (w world) startAgent() agent {
 
 func (a agent) mark(cause store.Cause, text string) {
 	a.Helper()
-	_, err := a.Run.Save(a.Context(), SaveRequest{Cause: cause, Text: text})
+	_, err := a.Save(a.Context(), SaveRequest{Cause: cause, Text: text})
 	a.Must(err)
 }
 
@@ -185,7 +185,7 @@ func TestRandomStepsGoBackOneByOne(t *testing.T) {
 				for range 6 {
 					v.changeFile(false)
 				}
-				saved, err := a.Run.Save(t.Context(), SaveRequest{Cause: store.Quiet})
+				saved, err := a.Save(t.Context(), SaveRequest{Cause: store.Quiet})
 				v.Must(err)
 				pictures[saved.Step] = before
 			}

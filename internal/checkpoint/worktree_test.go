@@ -39,7 +39,7 @@ var worktreeCases = []undoCase{
 	},
 	{name: "packed-refs is garbled", setup: "git pack-refs --all", run: "echo junk >$O/../root/.git/packed-refs", check: branchTips, want: "main:two mine:two old:one other:two"},
 	{name: "the stash is cleared", setup: twoStashes, run: "git stash clear", check: "git stash list | wc -l | xargs", want: "2"},
-	{name: "a dropped stash comes back", setup: twoStashes, run: "git stash drop stash@{1}", check: "git show stash@{0}:b stash@{1}:b", want: "y\nx"},
+	{name: "a dropped stash comes back", setup: twoStashes, run: "git stash drop stash@{1}", check: "git stash list | wc -l | xargs; git show stash@{0}:b stash@{1}:b", want: "2\ny\nx"},
 	{name: "a new stash may be a sibling's", run: twoStashes, left: "refs/stash", check: "git show stash:b", want: "y"},
 	{name: "its own new branch goes", run: "git checkout -qb topic; git commit -qm run --allow-empty", check: branchTips, want: "main:two mine:two old:one other:two"},
 	{name: "an idle sibling's branch goes back", run: "git update-ref refs/heads/other HEAD~", check: branchTips, want: "main:two mine:two old:one other:two"},

@@ -87,8 +87,14 @@ func (s *standIn) stashes() []string {
 	for i := range mostStashes {
 		args = append(args, fmt.Sprintf("%s@{%d}", Stash, i))
 	}
-	out, _ := s.run(nil, args...)
+	out, err := s.run(nil, args...)
 	ids := slices.DeleteFunc(strings.Fields(out), func(word string) bool { return strings.HasPrefix(word, Stash) })
+	// One past the end, git may print the value that the ref had before its log begins.
+	var count int
+	if _, rest, found := strings.Cut(fmt.Sprint(err), " only has "); found {
+		_, _ = fmt.Sscan(rest, &count) // it is a number
+		ids = ids[:min(count, len(ids))]
+	}
 	slices.Reverse(ids)
 	return ids
 }

@@ -28,6 +28,7 @@ func (p *planner) applyGitRules(z zone, at spot) (_ zone, _ spot, stays bool) {
 		z.unlisted = in.unlisted
 	}
 	isMissing := at.before.Exists() && at.now.Type != at.before.Type
+	isKeptDir := at.before.IsDir() && at.now.IsDir()
 	switch {
 	case role == gitstate.Lock:
 		// One that was saved belonged to a git that has long finished. One that a git
@@ -35,7 +36,7 @@ func (p *planner) applyGitRules(z zone, at spot) (_ zone, _ spot, stays bool) {
 		return z, at, at.before.Exists() || isSiblings || (!z.inGroup() && at.now.Changed != at.after.Changed)
 	case in.isWhole:
 		return z, at, false
-	case isSiblings && !(isMissing && p.siblingNeeds(in, w, rest)) && !(at.before.IsDir() && at.now.IsDir()):
+	case isSiblings && !isKeptDir && (!isMissing || !p.siblingNeeds(in, w, rest)):
 		return z, at, !z.inGroup() || !at.before.Exists() || p.isSoundRef(at)
 	case comesOrGoes || isSiblings:
 		return z, at, false
@@ -91,7 +92,8 @@ func (p *planner) judgeRefFile(z zone, w gitstate.Worktree, rest string, at spot
 	case !isLog && rest != "logs":
 		// Git makes the other directories as it needs them.
 		isExpected := at.before.IsDir() && strings.Count(rest, "/") == 1 && !at.now.Exists()
-		return at, !isExpected && !(at.now.IsDir() && !at.before.Exists())
+		isNewDir := at.now.IsDir() && !at.before.Exists()
+		return at, !isExpected && !isNewDir
 	case at.before.IsDir() || at.now.IsDir() || !gitMovesRefs:
 		return at, false
 	case wanted[ref] == "" && ref != "HEAD":

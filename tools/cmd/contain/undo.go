@@ -146,10 +146,10 @@ func (u *undoer) showPlan(plan *undo.Plan) string {
 		items = append(items, u.fileItem(run, string(action.Verb), action.Path, action.IsDir, action.Note))
 	}
 	for _, ref := range plan.Refs {
-		switch {
-		case ref.New == "":
+		switch ref.New {
+		case "":
 			items = append(items, u.refItem(run, string(undo.Remove), ref, "now "+showRefValue(ref.Old)))
-		case ref.New == ref.Old:
+		case ref.Old:
 			items = append(items, u.refItem(run, string(undo.Restore), ref, "the older stashes"))
 		default:
 			items = append(items, u.refItem(run, string(undo.Restore), ref, "to "+showRefValue(ref.New)+", from "+showRefValue(ref.Old)))
