@@ -145,7 +145,8 @@ func (v *vandal) git(scripts []string) {
 	// A damaged .git could send git anywhere.
 	info, err := os.Lstat(v.Root + "/.git")
 	if err == nil && info.IsDir() {
-		_ = v.shell(fmt.Sprintf("N=%d; %s", v.IntN(100), pick(v, scripts...))).Run()
+		script := fmt.Sprintf("N=%d; %s", v.IntN(100), pick(v, scripts...))
+		v.Log(script, v.shell(script).Run())
 	}
 }
 
@@ -234,9 +235,8 @@ func TestUndoRestoresRandomDamage(t *testing.T) {
 			if isRepo {
 				v.expect(gitSummary, summary)
 			}
-			again, _ := v.undo(run.ID)
-			if again != "" {
-				t.Error("a second undo found something to do")
+			if again, err := v.tryUndo(run.ID); err != nil || again.ID != "" {
+				t.Errorf("a second undo found something to do: %+v, %v", again.Plan, err)
 			}
 			if undoID == "" || tookTwo {
 				return

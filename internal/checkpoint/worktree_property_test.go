@@ -16,7 +16,7 @@ var worktreeDamage = []string{
 }
 
 func TestUndoMendsRandomDamageToASharedRepository(t *testing.T) {
-	const state = `git fsck --full --no-dangling --no-reflogs 2>/dev/null; git rev-parse main mine old other stash; git symbolic-ref HEAD
+	const state = `git fsck --full --no-dangling --no-reflogs 2>$O/fsck || cat $O/fsck; git rev-parse main mine old other stash; git symbolic-ref HEAD
 		for dir in $R $O/other $O/../root; do git -C $dir ls-files --stage | cksum; git -C $dir rev-parse HEAD; done`
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -33,16 +33,20 @@ func TestUndoMendsRandomDamageToASharedRepository(t *testing.T) {
 			run := v.save()
 			for range v.IntN(4) {
 				v.changeFile(false)
-				_ = v.shell(pick(v, worktreeDamage...)).Run()
+				script := pick(v, worktreeDamage...)
+				t.Log(script, v.shell(script).Run())
 			}
 			for range v.IntN(6) {
 				_, all := main.entries(true)
 				if path := pick(v, all...); strings.Contains(path, "/.git") && !strings.Contains(path, "ignore") {
+					t.Log("removing", v.Abridge(path))
 					v.Must(os.RemoveAll(path))
 				}
 			}
 			v.finish(run)
-			v.undo(run.ID)
+			if _, left := v.undo(run.ID); left != "" {
+				t.Logf("left alone: %s", left)
+			}
 			v.expectPicture(v.Root, files)
 			v.sh("git update-ref -d refs/heads/topic") // it stays, but its commits were in no checkpoint
 			v.expect(state, want)

@@ -139,7 +139,12 @@ func (p *planner) judgeIndex(in *repo, w gitstate.Worktree, at spot) (_ spot, st
 	same := func(a, b snapshot.Entry) bool { return p.reader.SameIndex(in.Repo, in.format, w.Dir, a, b) }
 	switch {
 	case !p.isCovered(at.path) || !at.now.IsFile() || snapshot.Same(at.before, at.after):
-	case same(dir.before, dir.now) || same(dir.before, dir.after):
+	case same(dir.before, dir.now):
+		// An index caches the ids of trees. So where history goes back, even one that
+		// has the right files staged goes back with it.
+		at.after = at.now
+		return at, !slices.ContainsFunc(p.plan.updates, func(u refUpdate) bool { return u.repo.Common == in.Path })
+	case same(dir.before, dir.after):
 		return at, true
 	case same(dir.after, dir.now):
 		at.after = at.now
