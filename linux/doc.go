@@ -61,6 +61,9 @@ type Options struct {
 	// command exits. If there was anything, it is told what.
 	OnSurvivors func(ended []Process)
 
+	// Spare names programs that do not count as survivors. They stay contained.
+	Spare []string
+
 	// Grace is the time from SIGTERM to SIGKILL for both, as in [Tree.End].
 	Grace time.Duration
 }

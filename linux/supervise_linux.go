@@ -53,7 +53,7 @@ func supervise(p core.Policy, job supervisor.Job, o Options, onStart func(wire.S
 	if _, err := checkPolicy(p); err != nil {
 		return 0, err
 	}
-	job.Timeout, job.Grace, job.EndSurvivors = o.Timeout, o.Grace, o.OnSurvivors != nil
+	job.Timeout, job.Grace, job.EndSurvivors, job.Spare = o.Timeout, o.Grace, o.OnSurvivors != nil, o.Spare
 	job.OnReport = func(report []string) {
 		if news, _ := wire.DecodeNews(report[0]); news.Refusal != nil {
 			o.OnRefusal(*news.Refusal)

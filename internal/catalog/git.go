@@ -12,7 +12,7 @@ import (
 )
 
 var gitPreset = Preset{
-	Name: "git", Measured: "git 2.39", Programs: []string{"git"}, InDev: true, IsRepository: true, GrantedWhole: true,
+	Name: "git", Measured: "git 2.39", Programs: []string{"git"}, InDev: true, IsRepository: true,
 	Find: gitNeeds(commitNeeds), Aftermath: gitLeftovers,
 	Summary: "What a commit needs. In a linked worktree: the repository's `worktrees/NAME`, `objects`, `refs`, `reftable` and `logs`. " +
 		"In a submodule: `modules/NAME`",

@@ -43,8 +43,6 @@ type Preset struct {
 	Find    func(Site) ([]Need, error)
 	Summary string
 
-	GrantedWhole bool // has no effect
-
 	IsRepository bool // what it grants is the checkout's own history, and no store
 	PrivateTemp  bool // it asks for a private /tmp
 

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/contain/contain/core"
+	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/plan"
 	"github.com/contain/contain/linux"
 	"github.com/contain/contain/linux/supervisor"
@@ -64,7 +65,7 @@ func (r *run) supervise() (status syscall.WaitStatus, hasRun bool, err error) {
 		r.started(got)
 	}
 	if r.plan.EndSurvivors {
-		o.OnSurvivors = r.reportSurvivors
+		o.OnSurvivors, o.Spare = r.reportSurvivors, catalog.ClipboardOwners
 	}
 	status, err = linux.Supervise(r.policy, r.cmd, o)
 	if !errors.Is(err, linux.ErrNotEnded) {

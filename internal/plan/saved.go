@@ -23,6 +23,9 @@ func (p Plan) ToSave() checkpoint.Request {
 		Root: p.Root, Command: p.Args, GitDir: layout.Dir, CommonDir: layout.Common,
 		RunsLater: p.runsLaterInState(), Budget: p.CheckpointBudget, IsAgent: Hooks(p, "").IsAgent,
 	}
+	if workspace, _ := gitdir.FindWorkspace(p.Root); workspace.Repo != "" && p.Covers(workspace.Repo+"/store") {
+		request.Granted, request.CommonDir = []string{filepath.Dir(workspace.Repo)}, cmp.Or(request.CommonDir, workspace.Git)
+	}
 	for _, g := range p.Grants {
 		switch {
 		case g.Kind == core.KindDevice:

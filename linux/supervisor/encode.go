@@ -14,7 +14,7 @@ import (
 
 func encodeJob(j Job) []string {
 	scalars := []string{j.Path, j.Timeout.String(), j.Grace.String(), strconv.FormatBool(j.EndSurvivors)}
-	return slices.Concat(scalars, counted(j.Args), counted(j.Env), counted(j.Boundary))
+	return slices.Concat(scalars, counted(j.Args), counted(j.Env), counted(j.Boundary), counted(j.Spare))
 }
 
 func decodeJob(m message) (j Job) {
@@ -22,7 +22,7 @@ func decodeJob(m message) (j Job) {
 	j.Timeout, _ = time.ParseDuration(m.text())
 	j.Grace, _ = time.ParseDuration(m.text())
 	j.EndSurvivors = m.text() == "true"
-	j.Args, j.Env, j.Boundary = m.list(), m.list(), m.list()
+	j.Args, j.Env, j.Boundary, j.Spare = m.list(), m.list(), m.list(), m.list()
 	return j
 }
 

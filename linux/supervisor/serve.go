@@ -227,12 +227,12 @@ func (r *run) timeOut() {
 // endTheRest ends what the command has left, if the job asks for that. It reports
 // whether this process still has children.
 func (r *run) endTheRest(allGone <-chan struct{}) (stays bool) {
-	grace := r.job.Grace
+	grace, spare := r.job.Grace, r.job.Spare
 	if r.timeoutErr != nil {
 		r.result.EndErr = <-r.timeoutErr
 	}
 	if r.result.TimedOut {
-		grace = 0 // it has passed
+		grace, spare = 0, nil // the grace has passed
 	}
 	if adoptsOrphans && !r.hasChildren {
 		r.result.EndErr = nil
@@ -245,9 +245,11 @@ func (r *run) endTheRest(allGone <-chan struct{}) (stays bool) {
 	// Having no child left proves that no process was missed.
 	const attempts, patience = 100, 100 * time.Millisecond
 	for attempt := 0; attempt < attempts && r.result.EndErr == nil; attempt++ {
-		var members []tree.Member
-		members, r.result.EndErr = r.members.End(grace)
-		r.result.Survivors = append(r.result.Survivors, members...)
+		members, hasSpared, err := r.members.EndBut(spare, grace)
+		r.result.Survivors, r.result.EndErr = append(r.result.Survivors, members...), err
+		if hasSpared {
+			return true
+		}
 		select {
 		case <-allGone:
 			return false

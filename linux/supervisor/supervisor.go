@@ -53,6 +53,7 @@ type Job struct {
 
 	Timeout      time.Duration // if positive, when every process of the run is ended
 	EndSurvivors bool          // end what the command leaves running
+	Spare        []string      // but not the programs of these names
 	Grace        time.Duration // from SIGTERM to SIGKILL, for both
 
 	// OnStart, if set, is called once the command runs, with the boundary's answer.

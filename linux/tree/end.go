@@ -21,8 +21,21 @@ const (
 // there once grace has passed. With no grace, it sends only SIGKILL. It returns
 // as soon as none is left, with those that it signalled.
 func (t *Tree) End(grace time.Duration) ([]Member, error) {
+	ended, _, err := t.EndBut(nil, grace)
+	return ended, err
+}
+
+// EndBut is End, but spares the processes with these names, and reports whether it met any.
+func (t *Tree) EndBut(names []string, grace time.Duration) (ended []Member, hasSpared bool, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.spared, t.hasSpared = names, false
+	ended, err = t.end(grace)
+	t.spared = nil
+	return ended, t.hasSpared, err
+}
+
+func (t *Tree) end(grace time.Duration) ([]Member, error) {
 	var terminated []Member
 	if grace > 0 {
 		var err error

@@ -87,6 +87,9 @@ type Tree struct {
 	mu     sync.Mutex // held during a search
 	closed chan struct{}
 
+	spared    []string // see EndBut
+	hasSpared bool
+
 	// strangers spares one scan from judging a parent again for each child.
 	strangers map[ID]bool
 }
@@ -153,9 +156,16 @@ const (
 	maxNewPIDs  = 10000
 )
 
-// scan calls visit for each running process of the run, perhaps more than once.
+// scan calls each for every running process of the run that is not spared, perhaps more than once.
 // After an error it has still visited all that it could.
-func (t *Tree) scan(visit func(*process)) error {
+func (t *Tree) scan(each func(*process)) error {
+	visit := func(p *process) {
+		if slices.Contains(t.spared, p.Name) {
+			t.hasSpared = true
+		} else {
+			each(p)
+		}
+	}
 	clear(t.strangers)
 	// Those that are known come first, since a fork loop is likely to be among them.
 	for _, id := range slices.SortedFunc(maps.Keys(t.known), byAge) {

@@ -96,7 +96,7 @@ func (p *planner) judgeRefFile(z zone, w gitstate.Worktree, rest string, at spot
 		return at, !isExpected && !isNewDir
 	case at.before.IsDir() || at.now.IsDir() || !gitMovesRefs:
 		return at, false
-	case wanted[ref] == "" && ref != "HEAD":
+	case wanted[ref] == "" && ref != "HEAD" && (at.before.Exists() || at.now.IsFile()):
 		// Git would remove it with its ref, but an old log may need its place before that.
 		at.after = at.now
 		return at, at.before.Exists() || !p.isRemoved(w.Dir, ref)

@@ -164,6 +164,23 @@ func TestEndSurvivorsNamesWhatItEnded(t *testing.T) {
 	}
 }
 
+func TestTheOwnerOfTheClipboardOutlivesTheRun(t *testing.T) {
+	for name, flags := range launchWays() {
+		l := newLauncher(t, append(flags, "--end-survivors")...)
+		// Each stand-in answers once through a FIFO, if it lives. The other is the control.
+		out, err := l.command(`for name in xclip other; do
+			cp /bin/sh $name; mkfifo $name.fifo; ./$name -c ": >$name.ready; echo copied >$name.fifo" >/dev/null 2>&1 &
+			until [ -e $name.ready ]; do :; done
+		done`).CombinedOutput()
+		if err != nil || !strings.Contains(string(out), "other (pid ") || strings.Contains(string(out), "xclip") {
+			t.Fatalf("%s: %v, %q", name, err, out)
+		}
+		if text, err := os.ReadFile(l.root + "/xclip.fifo"); string(text) != "copied\n" {
+			t.Errorf("%s: the clipboard has %q: %v", name, text, err)
+		}
+	}
+}
+
 func TestThePythonExample(t *testing.T) {
 	l := newLauncher(t)
 	if _, err := exec.LookPath("python3"); err != nil {

@@ -23,6 +23,10 @@ const (
 	toml     = "github.com/pelletier/go-toml/v2"
 )
 
+var engineLibraries = []string{
+	sys, term, toml, "github.com/docker/go-units", "github.com/fsnotify/fsnotify", "github.com/restic/chunker", "github.com/tailscale/hujson",
+}
+
 // modules says what each may import besides itself and the standard library.
 // Importers download the libraries of tests too, so those are listed as well.
 var modules = map[string]struct{ siblings, libraries, forTests []string }{
@@ -31,7 +35,7 @@ var modules = map[string]struct{ siblings, libraries, forTests []string }{
 	"windowsstub": {siblings: []string{"core"}},
 	"linux":       {siblings: []string{"core"}, libraries: []string{sys}},
 	"helper":      {siblings: []string{"core", "linux"}},
-	"internal":    {siblings: []string{"core", "darwin", "linux", "windowsstub"}, libraries: []string{sys, term, toml}},
+	"internal":    {siblings: []string{"core", "darwin", "linux", "windowsstub"}, libraries: engineLibraries},
 	"ralphint":    {siblings: []string{"core", "darwin", "linux", "windowsstub", "internal"}, libraries: []string{sys, toml}},
 	"tools": {
 		siblings:  []string{"core", "darwin", "linux", "windowsstub", "internal", "ralphint"},

@@ -116,3 +116,21 @@ func TestADeletedJujutsuStoreComesBack(t *testing.T) {
 		w.expectOutput(log, history)
 	})
 }
+
+func TestAFurtherJujutsuWorkspaceWorksAndIsSaved(t *testing.T) {
+	eachJujutsuLayout(t, "commit", func(main *world) {
+		main.sh(`jj workspace add ../second`)
+		w, notes := main.in("second"), main.files("notes")
+		if r := w.launch(`echo new >f; jj commit -m mine`, "run"); r.status == 0 {
+			w.Fatalf("set-up: it works without the preset too: %v", r)
+		}
+		w.dev(`echo new >f; jj commit -m mine; ! echo x >"$APP/notes"`)
+		main.expectOutput(`jj log --no-graph -r 'description("mine\n")' -T description`, "mine")
+		main.expectSame(notes)
+
+		w.dev(`rm -rf "$APP"/.jj/repo/*/* "$APP"/.git/objects/* 2>/dev/null || true`)
+		w.expectStatus(w.undo(), allUndone)
+		w.expectOutput(`jj log --no-graph -r @- -T description`, "mine")
+		main.data(jj)
+	})
+}
