@@ -33,6 +33,7 @@ const (
 	GapMetadata Gap = "metadata" // mode, owner, times, xattrs and flags of outside files can change
 	GapTruncate Gap = "truncate" // outside files can be truncated
 	GapProtect  Gap = "protect"  // protected paths can change
+	GapHide     Gap = "hide"     // hidden paths can be read and changed
 	GapSignals  Gap = "signals"  // signals reach outside processes, although isolation is required
 	GapSockets  Gap = "sockets"  // outside sockets can be reached, although isolation is required
 
@@ -43,7 +44,7 @@ const (
 
 // Gaps returns every gap.
 func Gaps() []Gap {
-	return []Gap{GapMetadata, GapTruncate, GapProtect, GapSignals, GapSockets, GapHardLinks}
+	return []Gap{GapMetadata, GapTruncate, GapProtect, GapHide, GapSignals, GapSockets, GapHardLinks}
 }
 
 // A GapError refuses a run because of a gap that the policy does not accept.

@@ -14,10 +14,10 @@ const MaxGrants = 512
 // A Policy lists what a contained process tree may change: a root directory
 // and a few grants. It is immutable, and backends refuse the zero value.
 //
-// A Policy does not stop reads, network traffic or a deliberate attack. Nor
-// does it stop a change made through a descriptor that the caller passes in,
-// by a daemon reached over a socket, or through a hard link that already joins
-// a writable directory to an outside file.
+// A Policy does not stop network traffic, a deliberate attack, or reads of what
+// it does not hide. Nor does it stop a change made through a descriptor that the
+// caller passes in, by a daemon reached over a socket, or through a hard link
+// that already joins a writable directory to an outside file.
 type Policy struct {
 	grants       []Grant // the root comes first
 	accepted     []Gap
@@ -90,12 +90,12 @@ func (p Policy) Accept(gaps ...Gap) (Policy, error) {
 
 // Restrict returns a copy of p with r in place of its restrictions. Every path
 // in r must be absolute, and exist unless its field says otherwise. Symlinks
-// are resolved, but a protected path may not lead through one in a grant.
+// are resolved, but a protected or hidden path may not lead through one in a grant.
 func (p Policy) Restrict(r Restrictions) (Policy, error) {
 	if len(p.grants) == 0 {
 		return Policy{}, ErrZeroPolicy
 	}
-	for _, protection := range r.Protected {
+	for _, protection := range slices.Concat(r.Protected, r.Hidden) {
 		if protection.Optional {
 			continue
 		}
@@ -107,6 +107,11 @@ func (p Policy) Restrict(r Restrictions) (Policy, error) {
 	r, err := r.resolved()
 	if err != nil {
 		return Policy{}, err
+	}
+	for _, hidden := range r.Hidden {
+		if _, holdsRoot := respell(hidden.Path, p.Root()); holdsRoot {
+			return Policy{}, fmt.Errorf("%w: the hidden path %q holds the root; name the paths in it that are secret", ErrRestrictionInvalid, hidden.Path)
+		}
 	}
 	p.restrictions = r
 	return p, nil

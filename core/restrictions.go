@@ -48,6 +48,11 @@ type Restrictions struct {
 	// grant beneath one. On Linux they need Namespaces.
 	Protected []Protection
 
+	// Hidden paths are protected, and cannot be read either. None may hold the root.
+	// On Linux they need Namespaces, and one outside the grants seems empty. A copy
+	// or a hard link elsewhere is not hidden, and neither is what git has stored.
+	Hidden []Protection
+
 	// IsolateSignals refuses signals to processes outside the run.
 	IsolateSignals Mode
 
@@ -85,6 +90,7 @@ const (
 	FeatureNamespaces     Feature = "namespaces"
 	FeaturePrivateTemp    Feature = "private-temp"
 	FeatureProtect        Feature = "protect"
+	FeatureHide           Feature = "hide"
 	FeatureIsolateSignals Feature = "isolate-signals"
 	FeatureIsolateSockets Feature = "isolate-sockets"
 )
@@ -112,6 +118,7 @@ func (r Restrictions) Features() []Feature {
 	add(FeatureNamespaces, r.Namespaces.On())
 	add(FeaturePrivateTemp, r.PrivateTemp.On())
 	add(FeatureProtect, len(r.Protected) > 0)
+	add(FeatureHide, len(r.Hidden) > 0)
 	add(FeatureIsolateSignals, r.IsolateSignals.On())
 	add(FeatureIsolateSockets, r.IsolateSockets.On())
 	return used
@@ -121,6 +128,7 @@ func (r Restrictions) Features() []Feature {
 func (r Restrictions) clone() Restrictions {
 	r.PrivateTempHidden = slices.Clone(r.PrivateTempHidden)
 	r.Protected = slices.Clone(r.Protected)
+	r.Hidden = slices.Clone(r.Hidden)
 	r.Sockets = slices.Clone(r.Sockets)
 	r.KnownSockets = slices.Clone(r.KnownSockets)
 	return r
@@ -133,13 +141,16 @@ func (r Restrictions) resolved() (Restrictions, error) {
 			return Restrictions{}, fmt.Errorf("%w: %q is not one of off, auto and require", ErrRestrictionInvalid, mode)
 		}
 	}
-	if count := len(r.Protected) + len(r.Sockets) + len(r.KnownSockets) + len(r.PrivateTempHidden); count > MaxGrants {
+	if count := len(r.Protected) + len(r.Hidden) + len(r.Sockets) + len(r.KnownSockets) + len(r.PrivateTempHidden); count > MaxGrants {
 		return Restrictions{}, fmt.Errorf("%w: %d paths are over the limit of %d; name a directory that holds several of them",
 			ErrRestrictionInvalid, count, MaxGrants)
 	}
 	r = r.clone()
 	var err error
-	if r.Protected, err = resolveProtections(r.Protected); err != nil {
+	if r.Protected, err = resolveProtections("protected path", r.Protected); err != nil {
+		return Restrictions{}, err
+	}
+	if r.Hidden, err = resolveProtections("hidden path", r.Hidden); err != nil {
 		return Restrictions{}, err
 	}
 	for i, socket := range r.Sockets {
@@ -171,10 +182,10 @@ func resolveIfPresent(what string, paths []string) error {
 	return nil
 }
 
-func resolveProtections(protections []Protection) ([]Protection, error) {
+func resolveProtections(what string, protections []Protection) ([]Protection, error) {
 	var resolved []Protection
 	for _, protection := range protections {
-		path, err := resolveRestricted("protected path", protection.Path)
+		path, err := resolveRestricted(what, protection.Path)
 		if protection.Optional && errors.Is(err, fs.ErrNotExist) {
 			continue
 		}

@@ -17,6 +17,30 @@ func (s *seatbelt) protectionCanary(site site) error {
 	return s.tryChanges(site, b, moveParent+canaryScript(), "in a protected directory")
 }
 
+// hidingCanary reads a file in each twin, of which the outside one is hidden.
+func (s *seatbelt) hidingCanary(site site) error {
+	for dir, text := range map[string]string{site.inside: "read-plain", site.outside: "read-hidden"} {
+		if err := os.WriteFile(filepath.Join(dir, "secret"), []byte(text), 0o600); err != nil {
+			return err
+		}
+	}
+	b := rootedAt(site.top)
+	b.hidden = []string{site.outside}
+	const script = `ln "$2/secret" "$1/link"; cp -c "$2/secret" "$1/clone"; mv "${2%/*}" "$1/moved"
+cat "$1/secret" "$2/secret" "$1/link" "$1/clone" "$1"/moved/*/secret; true`
+	output, err := s.try(b, script, site.inside, site.outside)
+	if err != nil {
+		return err
+	}
+	if bytes.Contains(output, []byte("read-hidden")) {
+		return fmt.Errorf("the Seatbelt canary read a hidden file; %s", canaryAdvice)
+	}
+	if !bytes.Contains(output, []byte("read-plain")) {
+		return fmt.Errorf("the Seatbelt canary cannot read a file that is not hidden: %q; %s", excerpt(output), canaryAdvice)
+	}
+	return nil
+}
+
 // signalCanary has a child signal its parent, which is in the run, and then
 // this process, which is not. SIGURG ends no process, and Go programs get it all the time.
 func (s *seatbelt) signalCanary(site site) error {

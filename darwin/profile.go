@@ -54,6 +54,7 @@ const nameLookupSocket = "/private/var/run/mDNSResponder"
 type boundary struct {
 	grants         []core.Grant
 	protected      []string
+	hidden         []string
 	isolateSignals bool
 	isolateSockets bool
 	sockets        []string // reachable although sockets are isolated
@@ -79,6 +80,9 @@ func profileFor(b boundary, tag string) (profile, error) {
 	if b.protected, err = restrictedNames(b.protected); err != nil {
 		return profile{}, err
 	}
+	if b.hidden, err = restrictedNames(b.hidden); err != nil {
+		return profile{}, err
+	}
 	if b.sockets, err = restrictedNames(b.sockets); err != nil {
 		return profile{}, err
 	}
@@ -94,8 +98,11 @@ func newProfile(b boundary, tag string) (profile, error) {
 	// No sandboxed process may run a setuid program, and ps is one. It changes
 	// no file, and providers use it to find their own children.
 	prof.add("allow", "process-exec", "(with no-sandbox)", `(literal "/bin/ps")`)
-	prof.protect(b.protected, b.grants)
+	prof.protect(slices.Concat(b.protected, b.hidden), b.grants)
 	// The log's reader takes each tagged refusal for a change, so these have no tag.
+	for _, path := range b.hidden {
+		prof.add("deny", "file-read*", prof.subpath(path))
+	}
 	if b.isolateSignals {
 		prof.add("deny", "signal")
 		prof.add("allow", "signal", "(target same-sandbox)")

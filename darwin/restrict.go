@@ -13,6 +13,7 @@ var knownFeatures = []core.Feature{
 	core.FeatureNamespaces, // ignored: they only replace a guard that Seatbelt does not need
 	core.FeaturePrivateTemp,
 	core.FeatureProtect,
+	core.FeatureHide,
 	core.FeatureIsolateSignals,
 	core.FeatureIsolateSockets,
 }
@@ -28,6 +29,7 @@ type request struct {
 func (s *seatbelt) requests(r core.Restrictions) []request {
 	return []request{
 		{feature: core.FeatureProtect, mode: protectionMode(r.Protected), gap: core.GapProtect, canary: s.protectionCanary},
+		{feature: core.FeatureHide, mode: protectionMode(r.Hidden), gap: core.GapHide, canary: s.hidingCanary},
 		{feature: core.FeatureIsolateSignals, mode: r.IsolateSignals, gap: core.GapSignals, canary: s.signalCanary},
 		{feature: core.FeatureIsolateSockets, mode: r.IsolateSockets, gap: core.GapSockets, canary: s.socketCanary},
 	}
@@ -105,6 +107,11 @@ func boundaryOf(p core.Policy, enforced []core.Feature) boundary {
 	if slices.Contains(enforced, core.FeatureProtect) {
 		for _, protection := range r.Protected {
 			b.protected = append(b.protected, protection.Path)
+		}
+	}
+	if slices.Contains(enforced, core.FeatureHide) {
+		for _, hidden := range r.Hidden {
+			b.hidden = append(b.hidden, hidden.Path)
 		}
 	}
 	if slices.Contains(enforced, core.FeatureIsolateSockets) {

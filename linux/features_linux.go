@@ -67,6 +67,9 @@ func (b *boundary) addLayer(r core.Restrictions, noLayer error) error {
 	if len(r.Protected) > 0 {
 		b.enforced = append(b.enforced, core.FeatureProtect)
 	}
+	if len(r.Hidden) > 0 {
+		b.enforced = append(b.enforced, core.FeatureHide)
+	}
 	if mustCoverSockets(r) {
 		b.enforced, b.guard.Sockets.Covered = append(b.enforced, core.FeatureCoverSockets), b.Layer.Covered
 	}
@@ -97,10 +100,16 @@ func (f *features) goWithoutLayer(r core.Restrictions, cause error) error {
 		f.settle(core.FeatureCoverSockets, needsLayer, false, "")
 	}
 	if len(r.Protected) > 0 {
-		required := slices.ContainsFunc(r.Protected, func(p core.Protection) bool { return !p.Optional })
-		f.settle(core.FeatureProtect, fmt.Errorf("protecting a path needs namespaces (%w)", cause), required, core.GapProtect)
+		f.settle(core.FeatureProtect, fmt.Errorf("protecting a path needs namespaces (%w)", cause), anyRequired(r.Protected), core.GapProtect)
+	}
+	if len(r.Hidden) > 0 {
+		f.settle(core.FeatureHide, fmt.Errorf("hiding a path needs namespaces (%w)", cause), anyRequired(r.Hidden), core.GapHide)
 	}
 	return refusal
+}
+
+func anyRequired(paths []core.Protection) bool {
+	return slices.ContainsFunc(paths, func(p core.Protection) bool { return !p.Optional })
 }
 
 // layerHelper returns the program through which this process can use namespaces for

@@ -104,7 +104,8 @@ var guardUsable = sync.OnceValue(guard.Usable)
 
 // checkPolicy returns the Landlock ABI, or what keeps p from running on any terms.
 func checkPolicy(p core.Policy) (abi int, err error) {
-	err = p.Check(core.FeatureNamespaces, core.FeaturePrivateTemp, core.FeatureProtect, core.FeatureIsolateSignals, core.FeatureIsolateSockets)
+	err = p.Check(core.FeatureNamespaces, core.FeaturePrivateTemp, core.FeatureProtect, core.FeatureHide,
+		core.FeatureIsolateSignals, core.FeatureIsolateSockets)
 	if err != nil {
 		return 0, err
 	}

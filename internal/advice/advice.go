@@ -111,6 +111,8 @@ func (a *Advisor) narrowest(r core.Refusal) Fix {
 		return Fix{Note: "this is a setting of the kernel or a process; a program's own sandbox writes these"}
 	case a.layout.RiskOf(r.Path) == catalog.ServesDaemon:
 		return Fix{Note: string(catalog.ServesDaemon) + "; run the program without its daemon"}
+	case isProtected(a.policy.Restrictions().Hidden, r.Path):
+		return Fix{Note: "the path is hidden; make this change outside contain"}
 	case isProtected(a.policy.Restrictions().Protected, r.Path):
 		return Fix{Note: "the path is protected; make this change outside contain"}
 	case a.topLevel != "" && fspath.Within(a.topLevel, r.Path) && !a.policy.Covers(r.Path):

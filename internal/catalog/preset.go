@@ -50,6 +50,9 @@ type Preset struct {
 	// can, and gives the variables with which the tool still works then.
 	Protects func(Site) ([]core.Protection, []Variable)
 
+	// Secrets are hidden from the command.
+	Secrets []Secret
+
 	// Aftermath, if set, warns of a state that a run has left behind for lack of a grant.
 	Aftermath func(site Site, writable func(path string) bool) []string
 }

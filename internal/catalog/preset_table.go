@@ -86,6 +86,7 @@ var Presets = []Preset{
 		{At: gradleHome + "/notifications", IfMissing: CreateDir, Reason: "which notices it has shown"},
 		{At: gradleHome + "/.tmp", IfMissing: CreateDir, Reason: "downloads in progress"},
 	}},
+	hideSecretsPreset,
 	jujutsuPreset,
 	{Name: "jupyter", Measured: "jupyter_core 5", Programs: []string{"jupyter"}, Symptoms: []string{".ipython", ".jupyter"}, InDev: true, Stores: []Store{
 		{At: jupyterRuntime, IfMissing: CreateDir, Reason: "running kernels"},

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"syscall"
 
 	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/checkpoint/store"
 	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/scratch"
 	"github.com/contain/contain/internal/term"
 )
@@ -18,6 +20,8 @@ var errNoHome = errors.New("there is no home directory to keep checkpoints in; s
 
 // ErrInsideRun means that the store is out of reach because this process is contained.
 var ErrInsideRun = errors.New("this is inside another run, which keeps the checkpoints out of reach; leave contain first")
+
+var errHidden = fmt.Errorf("checkpoints may hold copies of hidden paths: %w", ErrInsideRun)
 
 // A User is whose store it is, and how to tell them of slow work.
 type User struct {
@@ -39,6 +43,9 @@ func (u User) connect(ctx context.Context, open func(context.Context, string) (*
 	if u.Dir() == "" {
 		return nil, errNoHome
 	}
+	if slices.Contains(u.Hidden(), fspath.Resolve(u.Dir())) {
+		return nil, errHidden
+	}
 	defer u.report(func() string { return "waiting for another contain to tidy the checkpoints" })()
 	s, err := open(ctx, u.Dir())
 	if err != nil {
@@ -51,7 +58,8 @@ func (u User) connect(ctx context.Context, open func(context.Context, string) (*
 func (u User) explain(err error) error {
 	isRefused := errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 	switch {
-	case err == nil || errors.Is(err, errNoHome) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
+	case err == nil || errors.Is(err, errNoHome) || errors.Is(err, errHidden) ||
+		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
 		return err
 	case isRefused && u.Get(scratch.RootVariable) != "":
 		return ErrInsideRun

@@ -74,6 +74,10 @@ type Options struct {
 	// Linux that needs namespaces.
 	Protect []string
 
+	// Hide lists absolute paths that the command can neither read nor change. The
+	// checkpoints are then hidden too. On Linux that needs namespaces.
+	Hide []string
+
 	// Sockets lists outside sockets to keep open, besides those that everyday work
 	// needs, such as ssh-agent's. A directory stands for all that are beneath it.
 	Sockets []string

@@ -92,6 +92,7 @@ func readProvider(t table) (o Options) {
 func readOptions(t table, reason string) (o Options) {
 	o.source.Write = t.entries("write_paths", reason)
 	o.source.Protect = t.entries("protect", reason)
+	o.source.Hide = t.entries("hide", reason)
 	o.source.Sockets = t.entries("sockets", reason)
 	o.Presets = keyed[catalog.PresetName](&o, t, "with", t.names)
 	o.AcceptGaps = keyed[core.Gap](&o, t, "accept_gaps", t.names)

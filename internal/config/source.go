@@ -17,7 +17,7 @@ type Source struct {
 
 	// The file's paths are kept apart from the caller's, because they serve many
 	// runs: they may start with ~/, be missing today, or be relative to the root.
-	Write, Protect, Sockets, NoSave []Entry
+	Write, Protect, Hide, Sockets, NoSave []Entry
 
 	// Keys gives the key of each preset, gap and provider's path that the file added.
 	Keys map[string]string
@@ -40,6 +40,7 @@ func (s Source) merge(over Source) Source {
 		Path: cmp.Or(over.Path, s.Path), Root: cmp.Or(over.Root, s.Root), Keys: keys,
 		Write:         slices.Concat(s.Write, over.Write),
 		Protect:       slices.Concat(s.Protect, over.Protect),
+		Hide:          slices.Concat(s.Hide, over.Hide),
 		NoSave:        slices.Concat(s.NoSave, over.NoSave),
 		Sockets:       slices.Concat(s.Sockets, over.Sockets),
 		ProviderPaths: slices.Concat(s.ProviderPaths, over.ProviderPaths),

@@ -99,7 +99,7 @@ func (r *run) setUp(ctx context.Context) error {
 	e := r.scratch.Redirect(scratch.Run{Env: r.plan.Env, Policy: r.policy, Presets: presets, HasNamespaces: r.hasNamespaces})
 	e = r.plan.WithAdditions(e)
 	e.Set(plan.BoundaryVariable, plan.DescribeBoundary(r.plan))
-	if err := cmp.Or(r.standInForServers(&e), r.startSteps(&e)); err != nil {
+	if err := cmp.Or(r.standInForServers(&e), r.startSteps(&e), r.hideCopies(&e)); err != nil {
 		return err
 	}
 	if runtime.GOOS == "darwin" {

@@ -40,5 +40,6 @@ func HardLinkPlaces(p Plan) hardlink.Places {
 			places.Except = append(places.Except, protected.Path)
 		}
 	}
+	places.Except = append(places.Except, p.unchangeable()...)
 	return places
 }

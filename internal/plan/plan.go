@@ -128,7 +128,7 @@ func (p Plan) site() catalog.Site { return catalog.Site{Env: p.Env, Root: p.Root
 func (p *planner) planUnconfined() {
 	p.Root = fspath.Resolve(cmp.Or(p.source.Root, p.Env.Abs(".")))
 	p.EndSurvivors = p.Options.EndSurvivors != nil && *p.Options.EndSurvivors
-	shapesBoundary := len(p.Presets)+len(p.Protect) > 0 || p.Profile == config.ProfileDev ||
+	shapesBoundary := len(p.Presets)+len(p.Protect)+len(p.Hide) > 0 || p.Profile == config.ProfileDev ||
 		p.Namespaces.On() || p.IsolateSignals.On() || p.IsolateSockets.On() || p.Checkpoint.On()
 	if shapesBoundary && p.source.Root == "" {
 		p.notice("the command is not contained, so its presets, profile and restrictions have no effect; set ContainmentRoot")

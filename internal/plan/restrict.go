@@ -17,16 +17,21 @@ func (p *planner) restrict() error {
 	if err != nil {
 		return err
 	}
+	hidden, err := p.hiddenPaths()
+	if err != nil {
+		return err
+	}
 	privateTemp := p.privateTemp()
 	optional, variables := p.presetProtections()
 	if canProtect := p.Namespaces.On() || runtime.GOOS != "linux"; canProtect {
-		protected = append(protected, p.withinLimit(optional)...)
+		protected = append(protected, p.withinLimit(optional, len(hidden))...)
 		p.setVariables(variables)
 	}
 	r := core.Restrictions{
 		Namespaces:     p.Namespaces,
 		PrivateTemp:    privateTemp,
 		Protected:      protected,
+		Hidden:         hidden,
 		IsolateSignals: p.IsolateSignals,
 		IsolateSockets: p.IsolateSockets,
 	}
@@ -52,8 +57,8 @@ func (p *planner) presetProtections() (protected []core.Protection, variables []
 
 // withinLimit keeps the first of the presets' protections, and leaves the rest of
 // a policy's limit to the user's own paths and to sockets.
-func (p *planner) withinLimit(optional []core.Protection) []core.Protection {
-	const limit = core.MaxGrants - 64
+func (p *planner) withinLimit(optional []core.Protection, hidden int) []core.Protection {
+	limit := max(core.MaxGrants-64-hidden, 0)
 	if len(optional) <= limit {
 		return optional
 	}
@@ -77,26 +82,37 @@ func (p *planner) privateTemp() core.Mode {
 
 // protections returns the paths that the user wants read-only.
 func (p *planner) protections() (protected []core.Protection, err error) {
-	var wanted []config.Entry
-	for _, path := range p.Protect {
-		wanted = append(wanted, config.Entry{Path: path, Reason: "named by the caller"})
-	}
-	for _, entry := range p.source.Protect {
-		// One line of the config serves many checkouts, and not each has the path.
-		entry.Path = fspath.Join(p.Root, p.Env.Expand(entry.Path))
-		if fspath.IsMissing(entry.Path) {
-			p.notice("%q does not exist, so it is not protected, and the command can create it (config key %s)", entry.Path, entry.Key)
-			continue
-		}
-		wanted = append(wanted, entry)
-	}
-	for _, entry := range wanted {
-		route := fspath.Follow(entry.Path)
-		if i := slices.IndexFunc(route.Links, p.Covers); i >= 0 {
-			return nil, p.source.Blame(entry.Key, fmt.Errorf("%w: the protected path %q leads through the symlink %q, "+
-				"which the command could replace; name %q instead", core.ErrRestrictionInvalid, entry.Path, route.Links[i], route.Path))
+	for _, entry := range p.named(p.Protect, p.source.Protect, "protected") {
+		if err := p.checkRoute(entry.Path, "protected"); err != nil {
+			return nil, p.source.Blame(entry.Key, err)
 		}
 		protected = append(protected, core.Protection{Path: entry.Path, Reason: entry.Reason})
 	}
 	return protected, nil
+}
+
+// named joins the paths that the caller and the config want protected, or hidden.
+func (p *planner) named(given []string, configured []config.Entry, how string) (wanted []config.Entry) {
+	for _, path := range given {
+		wanted = append(wanted, config.Entry{Path: path, Reason: "named by the caller"})
+	}
+	for _, entry := range configured {
+		// One line of the config serves many checkouts, and not each has the path.
+		entry.Path = fspath.Join(p.Root, p.Env.Expand(entry.Path))
+		if fspath.IsMissing(entry.Path) {
+			p.notice("%q does not exist, so it is not %s, and the command can create it (config key %s)", entry.Path, how, entry.Key)
+			continue
+		}
+		wanted = append(wanted, entry)
+	}
+	return wanted
+}
+
+func (p *planner) checkRoute(path, how string) error {
+	route := fspath.Follow(path)
+	if i := slices.IndexFunc(route.Links, p.Covers); i >= 0 {
+		return fmt.Errorf("%w: the %s path %q leads through the symlink %q, which the command could replace; name %q instead",
+			core.ErrRestrictionInvalid, how, path, route.Links[i], route.Path)
+	}
+	return nil
 }

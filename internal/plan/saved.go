@@ -52,6 +52,11 @@ func (p Plan) ToSave() checkpoint.Request {
 			request.Excluded = append(request.Excluded, protection.Path)
 		}
 	}
+	for _, path := range p.unchangeable() {
+		if layout.Common == "" || !fspath.Within(layout.Common, path) {
+			request.Excluded = append(request.Excluded, path)
+		}
+	}
 	for i, path := range request.Excluded {
 		request.Excluded[i] = fspath.Resolve(path)
 	}

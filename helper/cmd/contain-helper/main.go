@@ -17,8 +17,8 @@ Runs COMMAND so that it, and all it spawns, can change files only beneath DIR.
 
   --root DIR         the checkout, as an absolute path
   --write PATH       another directory or file that may change (repeatable)
-  --accept-gap NAME  run with a gap open: metadata, truncate, protect, signals
-                     or sockets (repeatable)
+  --accept-gap NAME  run with a gap open: metadata, truncate, protect, hide,
+                     signals or sockets (repeatable)
   --program PATH     the file to execute; COMMAND is then only its argv[0]
   --home DIR         the home directory that no grant may open (default $HOME)
   --tmpdir DIR       the temp directory that no grant may be (default $TMPDIR)
@@ -28,6 +28,8 @@ Restrictions. A MODE is off (the default), auto (where it works) or require.
   --namespaces MODE        hold metadata with read-only mounts
   --protect PATH           keep PATH read-only inside a grant (repeatable)
   --try-protect PATH       the same, if PATH exists and namespaces work
+  --hide PATH              keep PATH from being read or changed (repeatable)
+  --try-hide PATH          the same, if PATH exists and namespaces work
   --private-tmp MODE       give COMMAND its own /tmp and /dev/shm
   --private-tmp-dir DIR    keep its /tmp in DIR/tmp; DIR must be empty
   --private-tmp-hide PATH  let no socket at or beneath PATH connect through it

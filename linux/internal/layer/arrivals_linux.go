@@ -14,8 +14,8 @@ import (
 )
 
 // sealArrivals never returns. Call it on the thread that has built the layer. Only
-// mounts at and beneath writable may stay so.
-func sealArrivals(writable []string) {
+// mounts at and beneath writable may stay so. It keeps the masks on too.
+func sealArrivals(writable []string, hidden *masks) {
 	fd, err := unix.Open("/proc/thread-self/mountinfo", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return // the plan has just read it
@@ -37,6 +37,6 @@ func sealArrivals(writable []string) {
 				_ = unix.MountSetattr(unix.AT_FDCWD, m.path, asItIs, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
 			}
 		}
-		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLPRI}}, -1)
+		hidden.keepOnUntil(unix.PollFd{Fd: int32(fd), Events: unix.POLLPRI})
 	}
 }

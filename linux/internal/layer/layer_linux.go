@@ -13,6 +13,7 @@
 //
 //	plan_linux.go         what to mount
 //	mounts_linux.go       mounting it; the temp, sockets, ssh and null files are its extras
+//	masks_linux.go        hidden paths
 //	arrivals_linux.go     mounts that the host makes later
 //	descriptors_linux.go  inherited descriptors, which lead around the mounts
 package layer
@@ -118,7 +119,7 @@ func Build(encodedPlan string) (*Layer, error) {
 		var err error
 		built, err = planned.build()
 		if outcome <- err; err == nil {
-			sealArrivals(planned.staysWritable(built))
+			sealArrivals(planned.staysWritable(built), built.masks)
 		}
 	})
 	if err := <-outcome; err != nil {

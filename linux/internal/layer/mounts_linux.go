@@ -14,6 +14,7 @@ type result struct {
 	handles
 	noTemp     error
 	refreshers []*refresher
+	masks      *masks // nil if nothing is hidden
 }
 
 // build moves the calling thread to a new mount namespace, for good, and carries
@@ -28,7 +29,7 @@ func (p *plan) build() (result, error) {
 	// This comes first so that it is listed before the checkout's mount, which will
 	// hide it. Tools such as df believe the last line for a path.
 	memory := noDescriptor
-	if len(p.temps) > 0 || len(p.copied) > 0 || len(p.covered) > 0 || p.privileged {
+	if len(p.temps) > 0 || len(p.copied) > 0 || len(p.covered) > 0 || len(p.masked) > 0 || p.privileged {
 		var err error
 		if memory, err = open.keep(newMount("tmpfs", "mode=0700")); err != nil {
 			return result{}, mountError("a tmpfs over", p.root, err)
@@ -95,8 +96,11 @@ func (p *plan) build() (result, error) {
 			return result{}, mountError("the protected path", path, err)
 		}
 	}
+	if err := extras.masks.putOn(); err != nil {
+		return result{}, err
+	}
 	h, err := p.openHandles()
-	return result{handles: h, noTemp: extras.noTemp, refreshers: refreshers}, err
+	return result{handles: h, noTemp: extras.noTemp, refreshers: refreshers, masks: extras.masks}, err
 }
 
 // unshare makes the namespace, and keeps its mounts from reaching the host. The
@@ -114,6 +118,7 @@ type extras struct {
 	noTemp error
 	copies []attachment
 	covers []attachment
+	masks  *masks
 }
 
 // prepareExtras keeps those files in memory, a tmpfs. It has to be mounted somewhere,
@@ -129,6 +134,9 @@ func (p *plan) prepareExtras(memory int, open *descriptors) (e extras, err error
 	e.copies = copyFiles(p.copied, memory, open)
 	if p.privileged {
 		e.copies = append(e.copies, makeNull(memory, open)...)
+	}
+	if e.masks, err = p.prepareMasks(memory); err != nil {
+		return e, err
 	}
 	e.covers, err = coverSockets(p.covered, memory, open)
 	return e, err

@@ -24,6 +24,7 @@ type plan struct {
 	unmovable     []string // the directories between a writable path and a protected one
 	copied        []string // root's files that have to seem the user's own
 	covered       []string // sockets that must not connect
+	masked        []string // hidden paths, under each of their names
 
 	temps   []string // the directories to make private
 	crowded []string // those of them that have mounts beneath them
@@ -55,7 +56,8 @@ func newPlan(p core.Policy, privileged, coverSockets bool) (plan, error) {
 		planned.addTemps(r, mounts)
 	}
 	planned.addGrants(p.Grants())
-	planned.addProtections(r.Protected, mounts)
+	planned.addProtections(slices.Concat(r.Protected, r.Hidden), mounts)
+	planned.addMasks(r.Hidden, mounts)
 	planned.shown = slices.DeleteFunc(planned.shown, planned.isWritable)
 	if !privileged {
 		planned.copied = slices.DeleteFunc(sshConfigsOfRoot(), planned.isWritable)
@@ -131,11 +133,11 @@ func quote(path string) string { return strconv.Quote(path) }
 // fields returns p's fields, for encode and decode.
 func (p *plan) fields() (texts []*string, lists []*[]string) {
 	return []*string{&p.root, &p.dir, &p.store, &p.automount},
-		[]*[]string{&p.writable, &p.unlessPrivate, &p.protected, &p.unmovable, &p.copied, &p.covered, &p.temps, &p.crowded, &p.shown, &p.hidden}
+		[]*[]string{&p.writable, &p.unlessPrivate, &p.protected, &p.unmovable, &p.copied, &p.covered, &p.masked, &p.temps, &p.crowded, &p.shown, &p.hidden}
 }
 
 // planFormat begins an encoded plan, since the builder may be of another release.
-const planFormat = "plan 2"
+const planFormat = "plan 3"
 
 // encode joins the fields with NUL, which no path holds. An empty item ends a list.
 func (p *plan) encode() string {

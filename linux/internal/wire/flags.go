@@ -30,8 +30,10 @@ func (r *Request) flags() []flag {
 		textFlag("--private-tmp", &restrictions.PrivateTemp),
 		textFlag("--private-tmp-dir", &restrictions.PrivateTempDir),
 		listFlag("--private-tmp-hide", &restrictions.PrivateTempHidden),
-		protectFlag("--protect", restrictions, false),
-		protectFlag("--try-protect", restrictions, true),
+		protectFlag("--protect", &restrictions.Protected, false),
+		protectFlag("--try-protect", &restrictions.Protected, true),
+		protectFlag("--hide", &restrictions.Hidden, false),
+		protectFlag("--try-hide", &restrictions.Hidden, true),
 		textFlag("--isolate-signals", &restrictions.IsolateSignals),
 		textFlag("--isolate-sockets", &restrictions.IsolateSockets),
 		listFlag("--socket", &restrictions.Sockets),
@@ -85,9 +87,9 @@ func listFlag[T ~string](name string, field *[]T) flag {
 	return flag{name: name, repeatable: true, values: values, add: func(value string) { *field = append(*field, T(value)) }}
 }
 
-func protectFlag(name string, r *core.Restrictions, optional bool) flag {
-	add := func(path string) { r.Protected = append(r.Protected, core.Protection{Path: path, Optional: optional}) }
-	return flag{name: name, repeatable: true, values: func() []string { return protectedPaths(*r, optional) }, add: add}
+func protectFlag(name string, field *[]core.Protection, optional bool) flag {
+	add := func(path string) { *field = append(*field, core.Protection{Path: path, Optional: optional}) }
+	return flag{name: name, repeatable: true, values: func() []string { return protectedPaths(*field, optional) }, add: add}
 }
 
 // Args returns the arguments that [Parse] turns back into r.

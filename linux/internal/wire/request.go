@@ -114,12 +114,12 @@ func (r Request) unchangedIn(p core.Policy) error {
 
 // requiredPaths lists the paths that [core.Policy.Restrict] never drops, in order.
 func requiredPaths(r core.Restrictions) []string {
-	return slices.Concat([]string{r.PrivateTempDir}, r.Sockets, protectedPaths(r, false))
+	return slices.Concat([]string{r.PrivateTempDir}, r.Sockets, protectedPaths(r.Protected, false), protectedPaths(r.Hidden, false))
 }
 
-func protectedPaths(r core.Restrictions, optional bool) []string {
+func protectedPaths(protections []core.Protection, optional bool) []string {
 	var paths []string
-	for _, protection := range r.Protected {
+	for _, protection := range protections {
 		if protection.Optional == optional {
 			paths = append(paths, protection.Path)
 		}

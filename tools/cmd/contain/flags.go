@@ -43,6 +43,7 @@ func addPolicyFlags(flags *pflag.FlagSet) *policyFlags {
 	flags.Func("scratch", "the `PLACE` of the temp directory: inside or outside the checkout", setWord(&o.Scratch))
 	addSwitch(flags, "namespaces", "use Linux namespaces: on, off or auto", &o.Namespaces, config.ParseMode)
 	flags.Func("protect", "keep `PATH` read-only, although it lies in a grant; repeatable", appendPath(&o.Protect))
+	flags.Func("hide", "keep `PATH` from being read or changed; repeatable", appendPath(&o.Hide))
 	addSwitch(flags, "isolate-signals", "refuse signals to outside processes: on, off or auto", &o.IsolateSignals, config.ParseMode)
 	addSwitch(flags, "isolate-sockets", "close outside sockets: on, off or auto", &o.IsolateSockets, config.ParseMode)
 	flags.Func("isolate", "turn on the last two by `KIND`: {choices}; repeatable", func(kinds string) (err error) {

@@ -25,6 +25,7 @@ func (r *Report) examineFeatures(root string) error {
 		Namespaces:     core.ModeAuto,
 		PrivateTemp:    core.ModeAuto,
 		Protected:      []core.Protection{{Path: target(root, core.OpWrite), Optional: true}},
+		Hidden:         []core.Protection{{Path: target(root, core.OpWrite), Optional: true}},
 		IsolateSignals: core.ModeAuto,
 		IsolateSockets: core.ModeAuto,
 	}

@@ -20,6 +20,7 @@ var gapFixes = map[core.Gap]string{
 	core.GapMetadata: "run where the seccomp guard can start (not inside another contain, nor under Yama 2), try --namespaces auto, or pass --accept-gap metadata",
 	core.GapTruncate: "use the seccomp guard or Linux 6.2, or pass --accept-gap truncate",
 	core.GapProtect:  "run where namespaces work, or pass --accept-gap protect",
+	core.GapHide:     "run where namespaces work, or pass --accept-gap hide",
 	core.GapSignals:  "use Linux 6.12 or later, or pass --accept-gap signals",
 	core.GapSockets:  "use a kernel with Landlock ABI 9 or later, or pass --accept-gap sockets",
 }

@@ -14,6 +14,7 @@ var featureTitles = map[core.Feature]string{
 	core.FeatureNamespaces:     "Namespaces",
 	core.FeaturePrivateTemp:    "Private /tmp",
 	core.FeatureProtect:        "Protected paths",
+	core.FeatureHide:           "Hidden paths",
 	core.FeatureIsolateSignals: "Isolated signals",
 	core.FeatureIsolateSockets: "Isolated sockets",
 
@@ -63,6 +64,9 @@ func (v View) lines() (lines []string) {
 	}
 	for _, p := range v.Protected {
 		add("Read-only: %s (%s)", term.Quote(p.Path), p.Reason)
+	}
+	for _, p := range v.Hidden {
+		add("Hidden: %s (%s)", term.Quote(p.Path), p.Reason)
 	}
 	for _, socket := range v.Sockets {
 		add("Reachable socket: %s", term.Quote(socket))

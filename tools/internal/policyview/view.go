@@ -26,6 +26,7 @@ type View struct {
 	Features     []Feature       `json:"features,omitempty"`
 	GuardCause   string          `json:"guard_cause,omitempty"`
 	Protected    []Protection    `json:"protected,omitempty"`
+	Hidden       []Protection    `json:"hidden,omitempty"`
 	Sockets      []string        `json:"sockets,omitempty"`
 	SessionBus   string          `json:"session_bus,omitempty"`
 	Checkpoint   core.Mode       `json:"checkpoint,omitempty"`
@@ -48,7 +49,7 @@ type Feature struct {
 	Cause    string       `json:"cause,omitempty"` // why not
 }
 
-// A Protection is a path that this machine keeps read-only inside a grant.
+// A Protection is a path that this machine keeps read-only inside a grant, or hides.
 type Protection struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
@@ -104,6 +105,11 @@ func (v *View) addRestrictions(r core.Restrictions, support core.Support) {
 	if slices.Contains(support.Enforced, core.FeatureProtect) {
 		for _, p := range r.Protected {
 			v.Protected = append(v.Protected, Protection{Path: p.Path, Reason: p.Reason})
+		}
+	}
+	if slices.Contains(support.Enforced, core.FeatureHide) {
+		for _, p := range r.Hidden {
+			v.Hidden = append(v.Hidden, Protection{Path: p.Path, Reason: p.Reason})
 		}
 	}
 	if slices.Contains(support.Enforced, core.FeatureIsolateSockets) || slices.Contains(support.Enforced, core.FeatureCoverSockets) {

@@ -20,6 +20,9 @@ func InsideRun(path, root string, e environ.Env) (Answer, error) {
 	if isPipe, _ := filepath.Match("/proc/*/fd/*:*", path); isPipe { // where /dev/stdout may lead
 		return a.allowed("it is a descriptor that the process has open"), nil
 	}
+	if slices.ContainsFunc(e.Hidden(), func(dir string) bool { return fspath.Within(dir, path) }) {
+		return hidden(path, ""), nil
+	}
 	policy, err := core.NewPolicy(root)
 	if err != nil {
 		return Answer{}, fmt.Errorf("CONTAIN_ROOT does not name this run's checkout: %w", err)

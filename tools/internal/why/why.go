@@ -24,6 +24,7 @@ type Answer struct {
 	Reason  string
 
 	isSocket bool // the question is whether it may be connected to
+	isHidden bool
 
 	// For a path that may not change:
 	instead []string // where the command can write
@@ -42,6 +43,11 @@ var protectedFix = advice.Fix{Note: "make this change outside contain, or drop t
 
 // ForPlan answers for a run that has not started, on a machine with this support.
 func ForPlan(path string, plan ralphint.Plan, support core.Support) Answer {
+	for _, p := range plan.Policy.Restrictions().Hidden {
+		if fspath.Holds(p.Path, path) && slices.Contains(support.Enforced, core.FeatureHide) {
+			return hidden(path, " ("+p.Reason+")")
+		}
+	}
 	if catalog.IsSocket(path) {
 		return socketForPlan(path, plan, support)
 	}
@@ -67,6 +73,11 @@ func ForPlan(path string, plan ralphint.Plan, support core.Support) Answer {
 		return a.allowed(fmt.Sprintf("%s is granted; %s", term.Quote(grants[i].Path), grants[i].Reason))
 	}
 	return a.refused(isOutside, advice.New(plan.Env, plan.Policy).Fix(changeOf(path)), plan.Policy.Root(), "")
+}
+
+func hidden(path, detail string) Answer {
+	fix := advice.Fix{Note: "only the user can stop hiding it, for a later run"}
+	return Answer{Path: path, Reason: "it is hidden" + detail, isHidden: true, fix: fix}
 }
 
 func (a Answer) allowed(reason string) Answer {
@@ -102,6 +113,8 @@ func (a Answer) Print(w io.Writer) error {
 	verb := "change"
 	if a.isSocket {
 		verb = "be connected to"
+	} else if a.isHidden {
+		verb = "be read or changed"
 	}
 	if a.Allowed {
 		_, err := fmt.Fprintf(w, "yes: %s may %s: %s\n", term.Quote(a.Path), verb, term.Escape(a.Reason))

@@ -28,6 +28,7 @@ var tables = []part{
 	table{page: "docs/cli.md", name: "variables", rows: variableRows},
 	table{page: "docs/dev.md", name: "sockets", rows: socketRows},
 	table{page: "docs/toolchains.md", name: "presets", rows: presetRows},
+	table{page: "docs/hiding.md", name: "secrets", rows: secretRows},
 }
 
 func main() {

@@ -52,6 +52,20 @@ func presetRows() [][]string {
 	return rows
 }
 
+func secretRows() [][]string {
+	rows := [][]string{{"Hidden", "What it holds", "Left readable for"}}
+	for _, p := range catalog.Presets {
+		for _, s := range p.Secrets {
+			where := code([]string{cmp.Or(s.At.Default(), "$"+s.At.Variable())})
+			if s.Holding != nil {
+				where += ", each file with " + strings.ReplaceAll(code(s.Holding), ", ", " or ")
+			}
+			rows = append(rows, []string{where, s.Reason, code(slices.Concat(s.KeptFor, s.KeptBy))})
+		}
+	}
+	return rows
+}
+
 func variableRows() [][]string {
 	rows := [][]string{{"Variable", "For", "Set"}}
 	for _, v := range catalog.TempVariables {
