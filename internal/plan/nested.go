@@ -33,7 +33,11 @@ func (p Plan) boundary() Boundary {
 		}
 	}
 	for _, preset := range catalog.Presets {
-		if !preset.InDev && slices.Contains(p.Presets, catalog.PresetName(preset.Name)) {
+		switch {
+		case preset.InDev || !slices.Contains(p.Presets, catalog.PresetName(preset.Name)):
+		case preset.Secrets != nil:
+			b.Closed = append(b.Closed, "with "+preset.Name)
+		default:
 			b.Opened = append(b.Opened, "with "+preset.Name)
 		}
 	}
@@ -42,7 +46,8 @@ func (p Plan) boundary() Boundary {
 	if !p.IsolateSockets.On() {
 		b.Opened = append(b.Opened, "sockets")
 	}
-	b.Closed = slices.Concat(labelled("protect", p.Protect), labelled("protect", pathsOf(source.Protect)))
+	b.Closed = slices.Concat(b.Closed, labelled("protect", p.Protect), labelled("protect", pathsOf(source.Protect)),
+		labelled("hide", p.Hide), labelled("hide", pathsOf(source.Hide)))
 	// An auto setting may fall back, so only a required one counts.
 	for name, mode := range map[string]core.Mode{"namespaces": p.Namespaces, "signals": p.IsolateSignals, "sockets": p.IsolateSockets} {
 		if mode == core.ModeRequire {
@@ -56,7 +61,7 @@ func (p Plan) boundary() Boundary {
 // otherRestrictions spells out each that has no rule above, so that none is lost by joining a run.
 func otherRestrictions(r core.Restrictions) (choices []string) {
 	hasRule := []string{
-		"Namespaces", "PrivateTemp", "PrivateTempDir", "PrivateTempHidden", "Protected",
+		"Namespaces", "PrivateTemp", "PrivateTempDir", "PrivateTempHidden", "Protected", "Hidden",
 		"IsolateSignals", "IsolateSockets", "Sockets", "KnownSockets",
 	}
 	fields := reflect.ValueOf(r)
