@@ -13,7 +13,7 @@ func TestPlanSurvivesEncoding(t *testing.T) {
 	want := plan{
 		root: "/a \n\xff", dir: "/b", store: "", automount: "/net", privileged: true,
 		writable: []string{"/c", "/d"}, unlessPrivate: []string{"/l"}, protected: []string{"/e"}, unmovable: []string{"/f"}, copied: []string{"/g"}, covered: []string{"/m"},
-		temps: []string{"/h"}, crowded: nil, shown: []string{"/i"}, hidden: []string{"/j"},
+		temps: []string{"/h"}, crowded: nil, shown: []string{"/i"}, hidden: []string{"/j"}, masked: []string{"/n"},
 	}
 	encoded := want.encode()
 	if got, ok := decode(encoded); !ok || !reflect.DeepEqual(got, want) {
@@ -23,7 +23,7 @@ func TestPlanSurvivesEncoding(t *testing.T) {
 	if texts, lists := want.fields(); len(texts)+len(lists)+switches != reflect.TypeOf(want).NumField() {
 		t.Error("a field of plan is missing from fields")
 	}
-	for _, bad := range []string{"", encoded[:len(encoded)-1], encoded + "\x00/k", strings.Replace(encoded, "2", "1", 1)} {
+	for _, bad := range []string{"", encoded[:len(encoded)-1], encoded + "\x00/k", strings.Replace(encoded, planFormat, "plan 1", 1)} {
 		if _, ok := decode(bad); ok {
 			t.Errorf("%q was accepted", bad)
 		}

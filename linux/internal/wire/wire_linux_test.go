@@ -37,6 +37,7 @@ func fullPolicy(t *testing.T) core.Policy {
 		PrivateTempDir:    newDir(t),
 		PrivateTempHidden: []string{"/tmp/absent"},
 		Protected:         []core.Protection{{Path: file}, {Path: newDir(t), Optional: true}},
+		Hidden:            []core.Protection{{Path: file}, {Path: newDir(t), Optional: true}},
 		IsolateSignals:    core.ModeRequire,
 		IsolateSockets:    core.ModeAuto,
 		KnownSockets:      []string{"/no/such/socket"},
