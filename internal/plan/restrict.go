@@ -23,6 +23,9 @@ func (p *planner) restrict() error {
 	}
 	privateTemp := p.privateTemp()
 	optional, variables := p.presetProtections()
+	if others, more := catalog.OtherWorktrees(p.call()); len(others) > 0 {
+		optional, variables = append(optional, others...), append(variables, more...)
+	}
 	if canProtect := p.Namespaces.On() || runtime.GOOS != "linux"; canProtect {
 		protected = append(protected, p.withinLimit(optional, len(hidden))...)
 		p.setVariables(variables)
