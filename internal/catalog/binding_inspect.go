@@ -19,6 +19,9 @@ type Call struct {
 	Writable        func(resolved string) bool
 	SocketsIsolated bool
 
+	// HasReadOnlyMounts reports whether a program can tell that a write would be refused. Only [HooksFor] asks.
+	HasReadOnlyMounts func() bool
+
 	line providerLine // set by Inspect
 }
 

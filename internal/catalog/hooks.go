@@ -72,8 +72,8 @@ func HooksFor(c Call, dir string) Hooks {
 			continue
 		}
 		h, obstacle := agent.supply(call, dir+"/"+agent.name)
-		if obstacle != "" {
-			all.Notices = append(all.Notices, fmt.Sprintf("%s, so %s's steps get no labels, and what you edit meanwhile counts as the run's", obstacle, b.Name))
+		if obstacle != "" && isCommand {
+			all.Notices = append(all.Notices, fmt.Sprintf("%s gets no hooks, so its steps have no labels and your edits count as the run's: %s", b.Name, obstacle))
 		}
 		all.Insert, all.Variables = append(all.Insert, h.Insert...), append(all.Variables, h.Variables...)
 		maps.Copy(all.Files, h.Files)

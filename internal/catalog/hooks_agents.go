@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/contain/contain/internal/fspath"
 )
 
 // hookedAgents are those that take a hook for one run, beside the user's own.
@@ -113,6 +115,9 @@ var opencodePlugin string
 // opencodeHooks adds to the settings in a variable. opencode joins the plugins of all its settings.
 func opencodeHooks(c Call, dir string) (Hooks, string) {
 	const variable = "OPENCODE_CONFIG_CONTENT"
+	if dir := awaitedByOpencode(c); dir != "" {
+		return Hooks{}, fmt.Sprintf("until you have started opencode once without contain, a plugin would make it wait to install packages in %q", dir)
+	}
 	var settings map[string]json.RawMessage // raw, since the order of permissions matters
 	var plugins []json.RawMessage
 	if text := c.Env.Get(variable); text != "" {
@@ -130,6 +135,19 @@ func opencodeHooks(c Call, dir string) (Hooks, string) {
 		Variables: []Variable{{Name: variable, Value: string(plainJSON(settings)), Reason: hooksReason("opencode")}},
 		Files:     map[string]string{file: opencodePlugin},
 	}, ""
+}
+
+// awaitedByOpencode returns a directory of settings that lacks opencode's package for plugins. It installs that in
+// each one that seems writable, and if it has any plugin it waits, which with no network takes over a minute.
+func awaitedByOpencode(c Call) string {
+	global := (xdgConfig + "/opencode").In(c.Env) // which the run creates
+	for _, dir := range slices.Concat([]string{global}, pathsIn(c.Env, []Place{"~/.opencode", "${OPENCODE_CONFIG_DIR}"}), c.inProject(".opencode")) {
+		lacksPackage := (dir == global || fspath.IsDir(dir)) && !fspath.IsDir(dir+"/node_modules/@opencode-ai/plugin")
+		if lacksPackage && (c.canWrite(dir) || !c.HasReadOnlyMounts()) {
+			return dir
+		}
+	}
+	return ""
 }
 
 // plainJSON leaves & and < as they are, because opencode fills in {file:NAME} before it parses the text.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -10,7 +11,28 @@ import (
 )
 
 func hooksOf(t *testing.T, line string, variables ...string) Hooks {
-	return HooksFor(Call{Site: Site{Env: environ.Env{Home: t.TempDir(), Vars: variables}}, Args: strings.Fields(line)}, "/live")
+	return HooksFor(hookedCall(t, line, variables...), "/live")
+}
+
+func hookedCall(t *testing.T, line string, variables ...string) Call {
+	return Call{
+		Site: Site{Env: environ.Env{Home: t.TempDir(), Vars: variables}, Root: t.TempDir()}, Args: strings.Fields(line),
+		Writable: func(string) bool { return false }, HasReadOnlyMounts: func() bool { return true },
+	}
+}
+
+func TestOpencodeGetsNoPluginForWhichItWouldWait(t *testing.T) {
+	c := hookedCall(t, "opencode")
+	c.HasReadOnlyMounts = func() bool { return false }
+	if hooks := HooksFor(c, "/live"); !hooks.IsEmpty() || hooks.IsAgent || len(hooks.Notices) != 1 {
+		t.Errorf("in a new home, got %+v", hooks)
+	}
+	if err := os.MkdirAll(c.Env.Home+"/.config/opencode/node_modules/@opencode-ai/plugin", 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if hooks := HooksFor(c, "/live"); !hooks.IsAgent {
+		t.Errorf("in a used home, got %+v", hooks)
+	}
 }
 
 func TestWhereHooksGoInACommandLine(t *testing.T) {

@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"slices"
+
+	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/environ"
 )
@@ -11,7 +14,12 @@ func Hooks(p Plan, dir string) catalog.Hooks {
 	if !p.Checkpoint.On() {
 		return catalog.Hooks{}
 	}
-	return catalog.HooksFor(p.call(), dir)
+	call := p.call()
+	call.HasReadOnlyMounts = func() bool {
+		support, _ := p.Probe() // the launch reports an error
+		return slices.Contains(support.Enforced, core.FeatureNamespaces)
+	}
+	return catalog.HooksFor(call, dir)
 }
 
 // HookAdditions describes the [Hooks], with X for each character of the run's id.
