@@ -20,8 +20,7 @@ type Moment string
 // The moments.
 const (
 	AtPrompt        Moment = "prompt"
-	AtTool          Moment = "tool"        // before any tool, since an edit or an MCP server changes files too
-	AtToolFailure   Moment = "tool-failed" // which may be the user's interruption
+	AtTool          Moment = "tool" // before any tool, since an edit or an MCP server changes files too
 	AtSubagentStart Moment = "subagent"
 	AtStop          Moment = "stop" // of a turn, a subagent or a session
 )

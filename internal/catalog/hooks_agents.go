@@ -44,9 +44,8 @@ var commonEvents = []hookEvent{
 }
 
 var claudeEvents = slices.Concat(commonEvents, []hookEvent{
-	{"PostToolUseFailure", AtToolFailure}, // Stop does not follow an interruption
-	{"StopFailure", AtStop},               // nor an error of the service
-	{"SessionEnd", AtStop},                // as by /clear, after which the session has another id
+	{"StopFailure", AtStop}, // Stop does not follow an error of the service
+	{"SessionEnd", AtStop},  // as by /clear, after which the session has another id
 })
 
 // claudePolicies are where an administrator may forbid plugins from a directory. With one, claude would not start.

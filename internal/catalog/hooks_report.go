@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Report is what an agent has told a hook.
@@ -17,6 +19,8 @@ type Report struct {
 	Subagent string // "" for the session's own turn
 	Text     string // the prompt, or what the tool is about to do
 
+	Transcript string // the session's, for [IsInterrupted]
+
 	// Background says whether the session has commands or subagents that go on
 	// by themselves. It means something only with KnowsBackground, which claude alone sets.
 	Background, KnowsBackground bool
@@ -24,12 +28,12 @@ type Report struct {
 
 // hookInput has the fields that the agents share. opencode's plugin writes the same.
 type hookInput struct {
-	Session     string `json:"session_id"`
-	Subagent    string `json:"agent_id"`
-	Prompt      string `json:"prompt"`
-	Tool        string `json:"tool_name"`
-	IsInterrupt bool   `json:"is_interrupt"`
-	Arguments   struct {
+	Session    string `json:"session_id"`
+	Subagent   string `json:"agent_id"`
+	Prompt     string `json:"prompt"`
+	Tool       string `json:"tool_name"`
+	Transcript string `json:"transcript_path"`
+	Arguments  struct {
 		Command      string `json:"command"`
 		File         string `json:"file_path"`
 		Path         string `json:"path"`
@@ -51,7 +55,7 @@ func ReadReport(moment Moment, input io.Reader) (r Report, isNews bool) {
 	var otherType *json.UnmarshalTypeError // as in the arguments of an unknown tool; the other fields are still read
 	err := json.NewDecoder(input).Decode(&in)
 	isRead := err == nil || errors.As(err, &otherType) && otherType.Field != ""
-	r = Report{Moment: moment, Session: in.Session, Subagent: in.Subagent}
+	r = Report{Moment: moment, Session: in.Session, Subagent: in.Subagent, Transcript: in.Transcript}
 	switch moment {
 	case AtPrompt:
 		isOwn := func(start string) bool { return strings.HasPrefix(in.Prompt, start) }
@@ -62,9 +66,6 @@ func ReadReport(moment Moment, input io.Reader) (r Report, isNews bool) {
 	case AtTool:
 		r.Text, r.Background, r.KnowsBackground = in.label(), in.Arguments.InBackground, in.Arguments.InBackground
 		return r, !slices.Contains(readingTools, strings.ToLower(in.Tool))
-	case AtToolFailure:
-		r.Moment = AtStop
-		return r, in.IsInterrupt
 	case AtStop:
 		r.Background, r.KnowsBackground = len(in.Tasks) > 0, in.Tasks != nil
 		return r, isRead
@@ -81,4 +82,24 @@ func (in hookInput) label() string {
 		return in.Tool + " " + filepath.Base(file)
 	}
 	return in.Tool
+}
+
+// IsInterrupted reports whether the end of a transcript shows that the user has
+// interrupted the turn since a time. claude runs no hook for that.
+func IsInterrupted(transcript []byte, since time.Time) bool {
+	for line := range bytes.Lines(transcript) {
+		var entry struct {
+			Type      string
+			Timestamp time.Time
+			Message   struct{ Content []struct{ Text string } }
+		}
+		const mark = "[Request interrupted by user"
+		if !bytes.Contains(line, []byte(mark)) || json.Unmarshal(line, &entry) != nil {
+			continue
+		}
+		if parts := entry.Message.Content; entry.Type == "user" && len(parts) == 1 && strings.HasPrefix(parts[0].Text, mark) && entry.Timestamp.After(since) {
+			return true
+		}
+	}
+	return false
 }

@@ -2,10 +2,12 @@ package catalog
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/contain/contain/internal/environ"
 )
@@ -94,5 +96,19 @@ func TestAScriptThatStartsAnAgentIsNotOne(t *testing.T) {
 	hooks := HooksFor(Call{Args: []string{"./work.sh"}, Provider: "claude"}, "/live")
 	if hooks.IsAgent || !slices.ContainsFunc(hooks.Variables, func(v Variable) bool { return v.Value == "/live/claude" }) {
 		t.Errorf("got %+v", hooks)
+	}
+}
+
+func TestOnlyANewInterruptionEndsATurn(t *testing.T) {
+	const line = `{"type":%q,"timestamp":"2026-01-01T00:00:%02dZ","message":{"content":[{%q:"[Request interrupted by user]"}]}}` + "\n"
+	for transcript, want := range map[string]bool{
+		"cut off\n" + fmt.Sprintf(line, "user", 6, "text") + "{}\n": true,
+		fmt.Sprintf(line, "user", 4, "text"):                        false,
+		fmt.Sprintf(line, "assistant", 6, "text"):                   false,
+		fmt.Sprintf(line, "user", 6, "content"):                     false, // a tool's output
+	} {
+		if IsInterrupted([]byte(transcript), time.Date(2026, 1, 1, 0, 0, 5, 0, time.UTC)) != want {
+			t.Errorf("want %t for %s", want, transcript)
+		}
 	}
 }

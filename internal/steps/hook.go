@@ -3,7 +3,9 @@ package steps
 import (
 	"context"
 	"io"
+	"os"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/contain/contain/internal/catalog"
@@ -15,6 +17,9 @@ const (
 	// depends on the save at a stop, and codex allows that hook only three seconds.
 	hookPatience = 10 * time.Second
 	stopPatience = 2 * time.Second
+
+	// transcriptInterval is how often a turn's transcript is read for an interruption.
+	transcriptInterval = 500 * time.Millisecond
 
 	longestInput = 16 << 20
 	longestText  = 500
@@ -57,11 +62,35 @@ func shorten(text string) string {
 }
 
 // hook saves if the call marks a change in who is at work, or on what.
-func (r *Recorder) hook(call hookCall) error {
-	return r.do(func(ctx context.Context) (err error) {
-		if cause, isDue := r.workers.note(call); isDue {
-			_, err = r.save(ctx, cause, shorten(call.Text))
-		}
-		return err
-	})
+func (r *Recorder) hook(ctx context.Context, call hookCall) (err error) {
+	if cause, isDue := r.workers.note(call); isDue {
+		_, err = r.save(ctx, cause, shorten(call.Text))
+	}
+	return err
+}
+
+// lookForInterruption ends the turn that is going on, if its transcript shows that the user has.
+func (r *Recorder) lookForInterruption(ctx context.Context) {
+	turn := r.workers.turn
+	if catalog.IsInterrupted(readEnd(turn.Transcript), r.workers.turnSeen) {
+		stop := catalog.Report{Moment: catalog.AtStop, Session: turn.Session}
+		_ = r.hook(ctx, hookCall{Report: stop, Process: turn.Process}) // Stop reports the error
+	}
+}
+
+// readEnd returns the last bytes of a regular file. The command has named it, so it may be anything.
+func readEnd(path string) []byte {
+	const most = 64 << 10
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	end := make([]byte, min(most, info.Size()))
+	n, _ := file.ReadAt(end, info.Size()-int64(len(end))) // what it could read is all there is to go by
+	return end[:n]
 }

@@ -19,8 +19,7 @@ func TestAnAgentIsIdleOnlyWhenAllItsWorkHasStopped(t *testing.T) {
 			1 tool {"tool_name":"Read"} =>
 			1 tool {"tool_name":"Edit","tool_input":{"file_path":"/a/b.go"}} => command Edit b.go
 			1 tool {"tool_input":"patch","tool_name":"apply_patch"} => command apply_patch
-			1 tool-failed {} =>
-			1 tool-failed {"is_interrupt":true} => idle`,
+			1 stop {} => idle`,
 		"a subagent that outlasts it": `1 prompt {} => prompt
 			1 subagent {"agent_id":"a"} =>
 			1 prompt {"agent_id":"a","prompt":"help"} => command

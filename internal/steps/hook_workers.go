@@ -2,6 +2,7 @@ package steps
 
 import (
 	"maps"
+	"time"
 
 	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/checkpoint/store"
@@ -19,6 +20,9 @@ type workers struct {
 	isAgent bool            // the run's command is
 	process string          // of that agent
 	isBusy  map[worker]bool // has each worker that was ever seen to begin
+
+	turn     hookCall // the last call of the turn that is going on, if one is
+	turnSeen time.Time
 }
 
 func (w *workers) isIdle() bool {
@@ -48,6 +52,11 @@ func (w *workers) note(call hookCall) (cause store.Cause, isDue bool) {
 			maps.DeleteFunc(w.isBusy, func(other worker, _ bool) bool { return other.session == call.Session && other.subagent != "" })
 		}
 		w.isBusy[worker{session: call.Session, isBackground: true}] = call.Background
+	}
+	if call.Subagent == "" {
+		if w.turn, w.turnSeen = call, time.Now(); call.Moment == catalog.AtStop {
+			w.turn = hookCall{}
+		}
 	}
 	_, isKnown := w.isBusy[who]
 	switch call.Moment {

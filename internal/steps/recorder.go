@@ -94,11 +94,16 @@ func (r *Recorder) Stop() error {
 func (r *Recorder) loop(ctx context.Context) {
 	defer func() { r.watcher.close() }()
 	for {
-		var isDue <-chan time.Time
+		var isDue, mayBeInterrupted <-chan time.Time
 		if due := r.due(); !due.IsZero() {
 			isDue = time.After(time.Until(due))
 		}
+		if r.workers.isAgent && r.workers.turn.Transcript != "" {
+			mayBeInterrupted = time.After(transcriptInterval)
+		}
 		select {
+		case <-mayBeInterrupted:
+			r.lookForInterruption(ctx)
 		case <-ctx.Done():
 			return
 		case job := <-r.jobs:

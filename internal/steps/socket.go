@@ -92,7 +92,7 @@ func (r *Recorder) serve(conn net.Conn) {
 	case err != nil:
 		return
 	case asked.Hook != nil:
-		err = r.hook(*asked.Hook)
+		err = r.do(func(ctx context.Context) error { return r.hook(ctx, *asked.Hook) })
 	case asked.Undo != nil:
 		err = r.do(func(ctx context.Context) (err error) {
 			answer.Outcome, err = r.undo(ctx, *asked.Undo)

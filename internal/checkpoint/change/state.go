@@ -133,6 +133,7 @@ func (j *Judge) IsRoutine(file File) bool {
 	case isLost(file):
 		return !j.damaged[state]
 	}
-	onlyModeDiffers := file.Before.Exists() && file.Before.Mode != file.After.Mode && (file.IsDir() || file.Before.Hash == file.After.Hash)
+	isMadePrivate := file.After.Mode == file.Before.Mode&^0o077 // as claude does to its transcripts
+	onlyModeDiffers := file.Before.Exists() && file.Before.Mode != file.After.Mode && !isMadePrivate && (file.IsDir() || file.Before.Hash == file.After.Hash)
 	return !onlyModeDiffers && !j.IsBegunAnew(file)
 }

@@ -114,7 +114,7 @@ func TestUndoOfOnePromptWhileTheAgentIsOpen(t *testing.T) {
 		var film recording
 		ask := func(prompt, command string) {
 			t.ask(prompt, command)
-			t.await("the answer", func() bool { return t.shows(finalAnswer) })
+			t.await("the answer", func() bool { return t.shows(finalAnswer) && !t.shows("Stop hook") })
 			film.add(2, "contain dev -- claude    (with a scripted model)", t.String())
 		}
 		prompts := []string{"Write the parser", "Tidy up", "Add a licence"}
