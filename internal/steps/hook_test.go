@@ -22,7 +22,7 @@ func TestAnAgentIsIdleOnlyWhenAllItsWorkHasStopped(t *testing.T) {
 			1 stop {} => idle`,
 		"a subagent that outlasts it": `1 prompt {} => prompt
 			1 subagent {"agent_id":"a"} =>
-			1 prompt {"agent_id":"a","prompt":"help"} => command
+			1 prompt {"session_id":"a","agent_id":"a","prompt":"help"} => command
 			1 stop {} =>
 			1 stop {"agent_id":"a"} => idle`,
 		"an interrupted subagent": `1 prompt {} => prompt

@@ -71,6 +71,8 @@ func (w *workers) note(call hookCall) (cause store.Cause, isDue bool) {
 		}
 		return store.Command, true
 	case catalog.AtStop:
+		// copilot names another session for a subagent from one hook to the next.
+		maps.DeleteFunc(w.isBusy, func(other worker, _ bool) bool { return other.subagent != "" && other.subagent == call.Subagent })
 		w.isBusy[who] = false
 		return store.Idle, w.isIdle()
 	}

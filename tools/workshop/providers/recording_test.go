@@ -12,7 +12,7 @@ import (
 
 // To make the README's recording again:
 //
-//	.ci/providers -test.run UndoOfOnePrompt/claude -recording /var/tmp/undo.svg && cp /var/tmp/undo.svg docs/
+//	ACCOUNT=root .ci/providers -test.run UndoOfOnePrompt/claude -recording /var/tmp/undo.svg && cp /var/tmp/undo.svg docs/
 var recordingFile = flag.String("recording", "", "draw claude's session of three prompts into this SVG `file`")
 
 const screenColumns, screenRows = 100, 26
@@ -30,7 +30,8 @@ func (r *recording) add(seconds int, caption, screen string) {
 }
 
 // save writes an SVG that loops. Where animation is off, it shows the last frame.
-func (r recording) save(path string) error {
+// The checkout gets the name that it has in the manual.
+func (r recording) save(path, checkout string) error {
 	const width, top, lineHeight = screenColumns*8 + 32, 56, 17
 	total := 0
 	for _, f := range r {
@@ -43,7 +44,7 @@ func (r recording) save(path string) error {
 			i, total, 100*start/total, 100*(start+f.seconds)/total)
 		start += f.seconds
 		fmt.Fprintf(&frames, "<g id=\"f%d\"><text x=\"16\" y=\"22\" class=\"caption\">%s</text>\n", i, html.EscapeString(f.caption))
-		lines := strings.Split(strings.TrimRight(f.screen, "\n "), "\n")
+		lines := strings.Split(strings.TrimRight(strings.ReplaceAll(f.screen, checkout, "/home/me/app"), "\n "), "\n")
 		for row, line := range lines[max(0, len(lines)-screenRows):] {
 			class := ""
 			if strings.HasPrefix(line, "$ ") || strings.HasPrefix(line, "❯") {

@@ -135,7 +135,7 @@ func TestUndoOfOnePromptWhileTheAgentIsOpen(t *testing.T) {
 		film.add(7, "Undo of that step brings it back, and keeps your edit and the third prompt's work", screen)
 		u.wantTexts(map[string]string{"parser.go": "parser\n", "notes.md": "mine\n", "LICENSE": "free\n"})
 		if *recordingFile != "" && u.cli.name == "claude" {
-			must(u.T, film.save(*recordingFile))
+			must(u.T, film.save(*recordingFile, u.root))
 		}
 		if t.hasEnded() || strings.Contains(strings.ToLower(t.String()), "hook") {
 			u.Errorf("the agent has ended, or speaks of hooks:\n%s", t)
