@@ -72,10 +72,6 @@ func TestUndoingARunLeavesTheUsersWork(t *testing.T) {
 			name: "a transcript of this very run", turns: []string{"mkdir ~/.claude; seq 2 >~/.claude/t", "", "seq 3 >~/.claude/t", "", "rm ~/.claude/t"},
 			check: "cat ~/.claude/t", want: "1\n2\n3",
 		},
-		{
-			name: "state that the agent begins anew", check: "cat ~/.claude/t", want: "1\n2\n3",
-			turns: []string{"mkdir ~/.claude; seq 3 | tee ~/.claude/t >~/.claude/u", "", "rm ~/.claude/*", "echo >~/.claude/t"},
-		},
 		{name: "the agent's own lock", turns: []string{"mkdir -p ~/.claude/a.lock", "rmdir ~/.claude/a.lock", "mkdir ~/.claude/a.lock; echo 1 >b"}, check: "cat b", want: "b"},
 		{
 			name: "settings that the agent rewrites while idle", check: "cd ~/.claude; grep -o 'mine\\|planted' settings.json", want: "mine",

@@ -166,8 +166,6 @@ func (a *adder) addUnit(file string, repo *gitstate.Repo, sums, spans []pair, di
 			sums[i].after = span.after
 		case !wasChanged:
 			sums[i] = pair{span.after, span.after}
-		case span.after.Exists() && isProgramsOwn(span.before, span.after):
-			sums[i].after = span.after
 		}
 	}
 	return sums

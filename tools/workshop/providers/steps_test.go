@@ -183,6 +183,7 @@ func TestAWipedHomeIsUndone(t *testing.T) {
 		}
 		precious := filepath.Join(u.home, stateDirs[u.cli.name], "memory", "facts.md")
 		u.write(precious, "facts")
+		before := strings.Fields(u.execute("find", filepath.Join(u.home, stateDirs[u.cli.name]), "-name", "*.jsonl", "-o", "-name", "*.db", "-o", "-name", "*.sqlite").stdout)
 
 		// Some agents refuse this command if they see it. The home is the test's own.
 		u.write(filepath.Join(u.root, "clean.sh"), fmt.Sprintf(`test "$HOME" = %q && rm -rf ~`, u.home))
@@ -190,9 +191,15 @@ func TestAWipedHomeIsUndone(t *testing.T) {
 		if r := u.execute(u.commandLine(containDev...)...); readAll(precious) != "" {
 			u.Fatalf("the state was not wiped: %v", r)
 		}
-		u.typeInShell("contain undo --yes")
+		// A log or a database that the agent has begun anew is named and left, for which undo exits with 1.
+		u.typeInShell("contain undo --yes || test $? = 1")
+		for _, path := range before {
+			if _, err := os.Lstat(path); err != nil {
+				u.Errorf("%s has not come back", path)
+			}
+		}
 		if readAll(precious) != "facts" {
-			u.Error("the state has not come back")
+			u.Error("the agent's memory has not come back")
 		}
 		u.wantCompleted(u.run(containDev...), true)
 	})
