@@ -33,7 +33,7 @@ type Secret struct {
 
 // Where a tool replaces its file as it runs, the row is the directory.
 var secrets = []Secret{
-	{At: "~/.ssh", Reason: "ssh's private keys", Holding: []string{"PRIVATE KEY", "PuTTY-User-Key-File"}},
+	{At: "~/.ssh", Reason: "ssh's private keys", Holding: []string{"PRIVATE KEY--", "SSH2 ENCRYPTED", "PuTTY-User-Key-File"}},
 	{At: gpgHome + "/private-keys-v1.d", Reason: "gpg's private keys", KeptFor: []string{"gpg"}},
 	{At: gpgHome + "/secring.gpg", Reason: "the private keys of gpg 1", KeptFor: []string{"gpg"}},
 	{At: "~/.git-credentials", Reason: "git's passwords"},

@@ -39,7 +39,12 @@ func (p *planner) hiddenPaths() ([]core.Protection, error) {
 	if len(h.hidden) == 0 {
 		return nil, nil
 	}
-	return append(h.hidden, Copies(p.Plan)...), nil
+	copies := Copies(p.Plan)
+	if len(copies) > core.MaxGrants/2 {
+		return nil, fmt.Errorf("%w: %d earlier runs have left temp files, which are too many to hide; see contain prune",
+			core.ErrRestrictionInvalid, len(copies))
+	}
+	return append(h.hidden, copies...), nil
 }
 
 func (h *hider) addNamed(entry config.Entry) error {
