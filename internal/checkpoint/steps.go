@@ -172,6 +172,9 @@ func (h *History) timelineOf(r *store.Record, saves []store.Save) timeline.Timel
 			end.Steps = 1
 		}
 		saves = []store.Save{end}
+	} else if r.HasEnd() && !slices.Contains([]store.Cause{store.End, store.Late}, saves[len(saves)-1].Cause) {
+		// The record reached the disk before the power failed, and its last saves did not.
+		saves = append(slices.Clip(saves), store.Save{Time: r.Ended, Root: r.Root, Tree: r.After, Cause: store.End})
 	}
 	return timeline.New(r, saves, func(save store.Save) snapshot.Entry { return h.store.TreeOf(r, save) })
 }

@@ -25,7 +25,7 @@ func (u *undoing) undoneSteps(outcome Outcome) []int {
 
 func (u *undoing) apply(ctx context.Context, outcome *Outcome) (err error) {
 	var done atomic.Int64
-	defer u.report(func() string { return fmt.Sprintf("undoing: %d files so far", done.Load()) })()
+	defer u.report(func() string { return fmt.Sprintf("undoing: %d files written so far", done.Load()) })()
 	outcome.Failures, err = outcome.Plan.Apply(ctx, &done)
 	return err
 }

@@ -24,18 +24,20 @@ type Reader struct {
 	// GitErr is the first error, such as a full disk, that kept git from being asked.
 	GitErr error
 
-	refs   map[refsKey]State
+	refs   []knownRefs
 	staged map[pack.Hash]pack.Hash // from an index's bytes to what it lists
 }
 
-type refsKey struct {
+// knownRefs is what git has said of one state of a directory.
+type knownRefs struct {
 	format git.Format
-	files  [len(refFiles)]snapshot.Entry
+	dir    snapshot.Entry
+	State
 }
 
 // NewReader returns a reader whose exported fields are still to be set.
 func NewReader() *Reader {
-	return &Reader{refs: map[refsKey]State{}, staged: map[pack.Hash]pack.Hash{}}
+	return &Reader{staged: map[pack.Hash]pack.Hash{}}
 }
 
 // answered reports whether git gave an answer.
@@ -72,14 +74,12 @@ func (r *Reader) Refs(format git.Format, dir string, state snapshot.Entry) State
 	if !state.IsDir() {
 		return State{IsSound: true}
 	}
-	key := refsKey{format: format}
+	for _, known := range r.refs {
+		if known.format == format && !r.RefsDiffer(known.dir, state) {
+			return known.State
+		}
+	}
 	files, isRegular := map[string][]byte{}, true
-	for i, name := range refFiles {
-		key.files[i] = r.Find(state, name)
-	}
-	if known, found := r.refs[key]; found {
-		return known
-	}
 	for _, name := range refFiles {
 		r.Walk(name, r.Find(state, name), func(name string, e snapshot.Entry) bool {
 			if IsIgnoredAmongRefs(name) {
@@ -100,7 +100,8 @@ func (r *Reader) Refs(format git.Format, dir string, state snapshot.Entry) State
 		read = State{Refs: refs, IsSound: r.answered(err)}
 	}
 	if r.GitErr == nil {
-		r.refs[key] = read
+		const most = 16
+		r.refs = append(r.refs[max(len(r.refs)-most, 0):], knownRefs{format, state, read})
 	}
 	return read
 }

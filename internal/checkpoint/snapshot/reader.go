@@ -17,6 +17,9 @@ import (
 type Reader struct {
 	Packs *pack.Set
 
+	recent        map[pack.Hash][]Entry // what List has returned
+	recentEntries int
+
 	mu       sync.Mutex
 	unstored map[pack.Hash][]Entry // listings that were composed, or that a preview made
 	onDisk   map[pack.Hash]bool    // contents that a preview read
@@ -35,8 +38,19 @@ func (r *Reader) note(err error) {
 // List returns a directory's entries, sorted by name, or nil for anything else.
 // The caller must not change them.
 func (r *Reader) List(dir Entry) []Entry {
+	if entries, isKnown := r.recent[dir.Hash]; isKnown && dir.IsDir() {
+		return entries
+	}
 	entries, err := r.list(dir)
 	r.note(err)
+	// Without this, finding each file of a large directory would take quadratic time.
+	const mostRecent = 250_000
+	if r.recentEntries += len(entries); r.recent == nil || r.recentEntries > mostRecent {
+		r.recent, r.recentEntries = map[pack.Hash][]Entry{}, len(entries)
+	}
+	if entries != nil {
+		r.recent[dir.Hash] = entries
+	}
 	return entries
 }
 

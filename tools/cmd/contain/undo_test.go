@@ -36,3 +36,16 @@ func TestUndoNamesWhatChangesWhileItAsks(t *testing.T) {
 	term.send("y\n")
 	term.expect(`g: changed since[^$]*undone, except for 1 change`)
 }
+
+func TestARunPastTheBudgetAsksOnce(t *testing.T) {
+	term := openShell(t)
+	const run = "contain dev --checkpoint-budget 1MB -- sh -c 'rm -f weights; echo $?-done'\n"
+	term.send("head -c 3000000 /dev/urandom >weights; " + run)
+	term.expect(`weights takes 2.861 MiB`)
+	term.expect(`\[y/N\] `)
+	term.send("y\n")
+	// Where nothing can be protected, the question was whether to go without.
+	term.expect(`weights is (read-only[^$]*1|not saved[^$]*0)-done`)
+	term.send(run)
+	term.expect(`\d-done`)
+}
