@@ -38,7 +38,7 @@ archives:
   - id: contain-helper
     ids: [contain-helper]
     name_template: *name
-    files: [LICENSE, docs/helper.md]
+    files: [LICENSE, docs/programs.md]
 
 nfpms:
   - formats: [deb, rpm]

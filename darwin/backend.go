@@ -4,6 +4,20 @@
 // This package has not yet been run on a Mac, so it proves itself where it
 // runs: before the first launch in a process it tries the profile on files of
 // its own, and refuses unless changes work inside the root and fail outside.
+//
+// It differs from Linux in these ways:
+//
+//   - Seatbelt judges a socket by its path. With sockets isolated, name the temp directory
+//     too, or the command cannot reach its own. Mach services stay open.
+//   - /dev/stdout and /dev/fd/N duplicate the descriptor. The file behind it is not
+//     writable by its own name, but truncate(2) on /dev/fd/N, for N above 0, may reach it.
+//   - If sandbox-exec itself fails, the status is its own, 65 or 71, and the command has
+//     not run.
+//   - macOS drops the variables DYLD_*. A command with an argv[0] of its own starts through
+//     /bin/bash, which sets PWD and SHLVL.
+//   - The log calls mkdir a create, truncate a write, and rename a remove or a create.
+//
+// testdata/profile.sb shows a whole profile, and where its rules come from.
 package darwin
 
 import (

@@ -96,22 +96,21 @@ func TestGrantsByKind(t *testing.T) {
 }
 
 // The last matching rule wins and a rule with no filter matches all, so the
-// manual shows the profile whole, and this keeps it true.
-func TestManualShowsTheProfile(t *testing.T) {
-	manual, err := os.ReadFile("../docs/macos.md")
-	if err != nil {
-		t.Skip("the manual is not part of this module:", err)
+// manual links to a whole profile, and this keeps it true.
+func TestTheSampleProfileIsCurrent(t *testing.T) {
+	sample, err := os.ReadFile("testdata/profile.sb")
+	must(t, err)
+	var shown []string
+	for line := range strings.Lines(string(sample)) {
+		if !strings.HasPrefix(line, ";") {
+			shown = append(shown, strings.Fields(line)...)
+		}
 	}
 	restricted := rootedAt("/root")
 	restricted.protected, restricted.sockets = []string{"/root/.git/hooks"}, []string{"/agent"}
 	restricted.isolateSignals, restricted.isolateSockets = true, true
-	plain := build(t, rootedAt("/root"), "").source
-	added := strings.TrimPrefix(build(t, restricted, "").source, plain)
-	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
-	for _, source := range []string{plain, added} {
-		if !strings.Contains(squeeze(string(manual)), "```scheme "+squeeze(source)+" ```") {
-			t.Errorf("docs/macos.md does not show:\n%s", source)
-		}
+	if source := build(t, restricted, "").source; !slices.Equal(shown, strings.Fields(source)) {
+		t.Errorf("testdata/profile.sb does not show:\n%s", source)
 	}
 }
 

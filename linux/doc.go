@@ -17,6 +17,56 @@
 // take the guard's place, and give a private /tmp and protected paths.
 //
 // On other operating systems the package builds, and refuses.
+//
+// # Calls that differ
+//
+// In every run:
+//
+//   - Landlock nests at most 16 boundaries, and the next run is refused.
+//   - A new hard link to an outside file fails, since the file could be changed through it.
+//   - Of the descriptors that are passed in, only stdout and stderr can be opened again by
+//     name for writing.
+//   - The times of a granted device, or of the file behind stdout, can be set only to the
+//     present.
+//
+// Under the guard, calls that could change a file unseen fail everywhere:
+//
+//   - io_uring, x32 calls, calls that are newer than the filter's table, and below ABI 3
+//     openat2, whose flags no filter can read: ENOSYS.
+//   - Installing a seccomp listener: EBUSY.
+//   - mount_setattr, open_tree_attr and fspick: EPERM.
+//
+// What the guard cannot inspect, or cannot do for the caller, fails with EACCES, inside
+// too:
+//
+//   - Metadata calls of 32-bit programs, and of a non-dumpable process unless the guard has
+//     CAP_SYS_PTRACE.
+//   - Metadata calls on another process's pipe, socket or memfd through /proc, on a file
+//     that is reached through an outside bind mount of the root, and on a file deeper than
+//     PATH_MAX that cannot be opened again.
+//   - Ioctls on btrfs subvolumes or a whole file system, and those of F2FS that defragment,
+//     release or reserve compressed blocks, or replace a file atomically.
+//   - Below ABI 3, O_RDONLY|O_TRUNC on a FIFO or a device.
+//
+// A guarded call fails with EINTR if a signal whose handler lacks SA_RESTART, as Ruby's for
+// SIGCHLD does, arrives before the guard has received the call. The kernel offers no way to
+// close that window. While refusals are watched, this applies to every write.
+//
+// With namespaces:
+//
+//   - A rename or hard link from one grant to another fails with EXDEV.
+//   - Unless the user is root, chgrp to another group and an ACL that names someone else
+//     fail with EINVAL.
+//   - Root's setns, fsopen and open_by_handle_at fail with EPERM, since each could reach a
+//     writable mount. Root's /dev/null is the run's own, and cannot be touched in a
+//     container that may not make devices.
+//   - Output to an outside file goes through a pipe. If the file takes no more, the run
+//     says so and exits with 125.
+//
+// Where signals are isolated, the guard also refuses changes to an outside process's
+// limits, priority and processors, and any that names a whole group or user. It does not
+// see those of 32-bit programs. A process tree can have only one guard, so if a run inside
+// needs it, such changes to any other process or thread fail with ENOSYS from then on.
 package linux
 
 import (

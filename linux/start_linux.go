@@ -27,6 +27,18 @@ import (
 //
 // With namespaces on, the command runs through the helper instead, as with
 // [Backend.Wrap], and cmd.Process is the helper; see [Options.Helper].
+//
+// Without a helper, namespaces that are optional give way to the guard. Launching from a
+// thread has these effects:
+//
+//   - Under Yama's scope 1, as on Ubuntu, the guard cannot inspect a process that has lost
+//     its parent. Its chmod fails inside too, unless this process is root or a subreaper.
+//   - The thread's end fires the Pdeathsig of any child that it started earlier, so start
+//     such children from a goroutine that stays locked. That of cmd works.
+//   - If this process is root, each guarded call from a child with other ids ends a thread
+//     too, and makes this process non-dumpable.
+//   - UidMappings, GidMappings and CLONE_NEWNS in Unshareflags cannot work from inside the
+//     boundary. Use [Backend.Wrap] for those.
 func Start(p core.Policy, cmd *exec.Cmd, o Options) error {
 	_, err := start(p, cmd, o, false)
 	return err

@@ -22,7 +22,7 @@ type Event = event.Event
 // EventKind says what happened.
 type EventKind = event.Kind
 
-// The kinds of event; docs/ralph.md gives the payload of each.
+// The kinds of event; docs/formats.md gives the payload of each.
 const (
 	EventAdmissionRefused = event.AdmissionRefused
 	EventWriteRefused     = event.WriteRefused

@@ -34,6 +34,14 @@ const (
 var pnpmSymptoms = []string{"_tmp_[0-9]*_*", "pnpm-store-operation-locks-*"}
 
 // Presets are the everyday tools, in alphabetical order.
+//
+// To add one, run the tool under contain run --explain, in a fresh home and a used one.
+// Then add its row and a case in the test. A write that the tool works without goes in
+// harmless.go.
+//
+// Known limits: yarn 1's cache for root, in /usr/local/share, is not granted, so it starts
+// cold unless YARN_CACHE_FOLDER is set. CUDA is reported to write /proc/self/task/*/comm,
+// which no preset grants. pyenv init says that it cannot rehash.
 var Presets = []Preset{
 	{Name: "bun", Measured: "bun 1.3", Programs: []string{"bun"}, InDev: true, Stores: []Store{
 		{At: bunStore, IfMissing: CreateDir, Reason: "downloaded packages"},

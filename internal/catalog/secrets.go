@@ -12,7 +12,7 @@ import (
 
 var hideSecretsPreset = Preset{
 	Name: "hide-secrets", Measured: "OpenSSH 9.2", Secrets: secrets,
-	Summary: "Nothing. It [hides the usual secrets](hiding.md#the-usual-secrets) in your home",
+	Summary: "Nothing. It [hides the usual secrets](#the-usual-secrets) in your home",
 }
 
 // A Secret is a place where a tool keeps credentials.

@@ -41,7 +41,7 @@ const (
 type Binding struct {
 	// Name selects built-in knowledge, as for claude or codex, and names the
 	// provider in events. It defaults to the command's base name.
-	// docs/providers.md lists the built-in names.
+	// docs/reference.md lists the built-in names.
 	Name string
 
 	// SupportsContainment set to false refuses the provider wherever

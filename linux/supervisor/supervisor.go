@@ -16,6 +16,27 @@
 //
 // The package is the same on Linux and macOS but for its sys files. It is exported
 // only so that contain's other modules can use it, and is no part of the API.
+//
+// # How the command differs from a bare one
+//
+//   - It is the front's grandchild, and signals to its parent are dropped. If it starts a
+//     process group, it leaves the shell's job: at a terminal, use timeout --foreground.
+//   - SIGHUP, SIGINT and SIGTERM are never lost during a launch, but a signal to the group
+//     in the instant of the start may arrive twice. Two close together may merge.
+//   - A signal to the front and the supervisor together, as by "pkill -P $pid; kill $pid",
+//     can pass for one to the group, and then does not reach the command.
+//   - A fault signal, such as SIGSEGV, crashes the front and is not passed on.
+//   - SIGHUP, SIGINT and the terminal's stops stay ignored if they were. Go's runtime
+//     resets most others, and unblocks some.
+//   - While it is stopped, its other processes work on and the deadline comes nearer.
+//   - It leaves its core, but the wait status lacks the flag.
+//   - A closed stdin, stdout or stderr is opened on /dev/null. The front keeps stderr open,
+//     and the other two if they are a terminal or a file. Inherited fcntl locks are lost.
+//   - Of a repeated variable, one value stays. GODEBUG and a low ulimit -v affect the front
+//     too.
+//   - A script without #! exits with 126.
+//   - If the supervisor is killed, so is the command. Its other processes run on, confined
+//     but without the guard.
 package supervisor
 
 import (

@@ -1,5 +1,5 @@
 // Package store is the directory that holds checkpoints: a record for each run,
-// and the packs that the records refer to. docs/checkpoints.md has its format.
+// and the packs that the records refer to. docs/formats.md has its format.
 //
 // Whoever has the store open holds a shared lock. Contents are deleted only
 // under the exclusive lock, so a save may rely on whatever it finds there.

@@ -8,6 +8,15 @@
 // Everything here is read through a thread id, which the kernel gives to another
 // thread if the caller is killed. So before acting on what was read, check that
 // the call still waits.
+//
+// The guard is outside the boundary, so it must do no more for a caller than the caller
+// could:
+//
+//   - No address of the caller's reaches the guard's own syscall.
+//   - A change is made with the caller's ids and capabilities. Raised ones serve only to
+//     read and to open.
+//   - /, .. and /proc/self mean the caller's, and a file is pinned on the caller's own
+//     mounts, so the read-only ones bind the guard too.
 package caller
 
 import (

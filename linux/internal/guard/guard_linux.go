@@ -6,6 +6,19 @@
 // nothing that the caller alters after the check can redirect the change.
 //
 // Read answer first, then change, then [Scope.Holds].
+//
+// A guarded call is never continued, since the kernel would read its path again. If the
+// guard dies, stopped calls fail. A call that waits on a stalled mount holds up only
+// itself.
+//
+// Known weak points:
+//
+//   - A file that an outside process moves out of a grant, between the decision and the
+//     change, is still changed.
+//   - The file's path is read before the grant's. If an outside process moves the file's
+//     directory away and the grant into its place between the two, the file is changed.
+//   - The printed path is trusted for a file that has no name left and is on another mount
+//     than the grant.
 package guard
 
 import (

@@ -9,6 +9,23 @@
 // the command's thread joins it, so a failure leaves the front free to start another
 // supervisor without it.
 //
+// What must hold:
+//
+//   - No mount is changed in the host's namespace, and no symlink is followed to a mount's
+//     source or target.
+//   - An ordinary user has no capability after the join, and root gets the filter's group
+//     Mounts.
+//   - The working directory is looked up again inside, since the old one is on a writable
+//     mount. Each inherited descriptor is harmless or replaced, or else the guard runs too.
+//   - The host's later mounts are made read-only as they arrive. With an automounter that
+//     is too late, so the guard runs too.
+//   - Landlock's rule for a private /tmp is on the overlay, never on the host's directory.
+//     It also covers what is mounted beneath, so each host path there that is no grant is
+//     read-only.
+//
+// One weak point follows from mounts. If something outside moves a directory out of a
+// grant, a process that is inside it stays on the grant's mount, and can still change it.
+//
 // Read the files in this order:
 //
 //	plan_linux.go         what to mount

@@ -3,6 +3,7 @@ package layer
 // In a user namespace, root's files seem to belong to nobody. ssh refuses to start
 // if a config file belongs to anyone but root and the user. So each such file is
 // covered with a read-only copy that is the user's.
+// An Include with a % token or a variable is not followed.
 
 import (
 	"os"

@@ -2,6 +2,20 @@ package layer
 
 // A private temp directory is an overlay. Its lower side is the host's directory,
 // which an overlay never changes, and its upper side takes the command's changes.
+//
+// Its limits:
+//
+//   - A socket that is made outside after the start does not connect, unless the policy
+//     names its directory. Nor does one that was renamed or is bound in another network
+//     namespace, but for X11's and $SSH_AUTH_SOCK.
+//   - What the host adds or replaces shows a moment later, and only in the 512 directories
+//     nearest the top.
+//   - Only root can make a file in another user's directory, even one open to all. The
+//     error is EOVERFLOW, "Value too large for defined data type".
+//   - Renaming a directory of the host's fails with EXDEV.
+//   - If /tmp has a mount beneath it, as under WSL, the host's entries are read-only, those
+//     at the top do not follow the host, and there may be at most 4,096.
+//   - What the command leaves in /dev/shm is not kept.
 
 import (
 	"errors"

@@ -1,6 +1,11 @@
 // Package seccomp holds the table of syscalls that the boundary stops, the
 // filter that is generated from it, and the listener on which stopped calls
 // arrive. It decides nothing about a call.
+//
+// The table lists what to stop, so its weak point is what it lacks: a call that changes a
+// file without a descriptor that is open for writing. The ioctls were checked against ext4,
+// btrfs, F2FS and XFS in Linux 6.12. Those that leave contents, metadata and settings
+// alone, such as deduplication, are not stopped.
 package seccomp
 
 import (

@@ -3,7 +3,7 @@
 //go:debug decoratemappings=0
 
 // Command contain runs a program so that the kernel refuses every change
-// outside one checkout. See contain --help, or docs/cli.md.
+// outside one checkout. See contain --help, or docs/reference.md.
 package main
 
 import (

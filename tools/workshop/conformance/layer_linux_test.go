@@ -81,7 +81,7 @@ func startDev(p core.Policy, cmd *exec.Cmd, _ func(core.Refusal)) error {
 }
 
 // differsUnderLayer reports whether errno is the layer's answer to an attempt that
-// the guard would treat otherwise. docs/namespaces.md lists these differences.
+// the guard would treat otherwise. The comment of package linux lists these differences.
 func differsUnderLayer(a attempt, errno unix.Errno) bool {
 	name, isRoot := a.way.name, os.Getuid() == 0
 	// The ways without Go's help set an ACL as their xattr.

@@ -24,11 +24,11 @@ func (t table) path() string { return t.page }
 
 var tables = []part{
 	aliasFile("ralphint/event.go"), aliasFile("ralphint/options.go"), aliasFile("ralphint/plan.go"),
-	table{page: "docs/providers.md", name: "bindings", rows: bindingRows},
-	table{page: "docs/cli.md", name: "variables", rows: variableRows},
-	table{page: "docs/dev.md", name: "sockets", rows: socketRows},
-	table{page: "docs/toolchains.md", name: "presets", rows: presetRows},
-	table{page: "docs/hiding.md", name: "secrets", rows: secretRows},
+	table{page: "docs/reference.md", name: "bindings", rows: bindingRows},
+	table{page: "docs/reference.md", name: "variables", rows: variableRows},
+	table{page: "docs/reference.md", name: "sockets", rows: socketRows},
+	table{page: "docs/reference.md", name: "presets", rows: presetRows},
+	table{page: "docs/reference.md", name: "secrets", rows: secretRows},
 }
 
 func main() {

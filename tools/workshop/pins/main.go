@@ -6,6 +6,14 @@
 //
 // The workspace ignores these pins, but go install and go get follow them, so a
 // stale one silently installs old code. See docs/releasing.md.
+//
+// A pin is fresh when it names the last commit that changed its module. A commit cannot
+// name itself, so a refresh makes one for each level of imports. It reads the local
+// history, so nothing has to be pushed first. go install refuses a module with a replace,
+// so go.work replaces each pinned version instead, which lets a fresh clone build.
+//
+// Go finds a version of the module in linux/ only under the tag linux/v1.2.3, so each
+// module gets a tag, and GoReleaser a bare one.
 package main
 
 import (
