@@ -12,7 +12,7 @@ import (
 // documents lists each JSON output and the type that it is encoded from.
 var documents = []struct{ name, pkg, typ string }{
 	{"policy", "tools/internal/policyview", "View"},
-	{"changes", "tools/cmd/contain", "changesJSON"},
+	{"changes", "internal/checkpoint/view", "Changes"},
 	{"doctor", "tools/internal/doctor", "Report"},
 	{"event", "ralphint", "Event"},
 }
