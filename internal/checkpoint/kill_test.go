@@ -126,7 +126,7 @@ func TestASaveMayBeKilledAtAnyMoment(t *testing.T) {
 		t.Errorf("temporary files are left: %q", left)
 	}
 	v.finish(first)
-	v.undo(first.ID)
+	v.undo(first.ID, "--force") // the other runs saw the changes too
 	v.expectPicture(v.Root, before)
 }
 

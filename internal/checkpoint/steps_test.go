@@ -201,3 +201,14 @@ func TestRandomStepsGoBackOneByOne(t *testing.T) {
 		})
 	}
 }
+
+func TestAShellsWorkIsNoPartOfItsAgentsLastPrompt(t *testing.T) {
+	w := newWorld(t)
+	shell := agent{w, w.save()}
+	defer shell.Release()
+	shell.play("touch agents", "touch shells")
+	w.undo(shell.ID, "--last")
+	w.expect("ls", "agents")
+	w.undo(shell.ID, "--last")
+	w.expect("ls", "")
+}

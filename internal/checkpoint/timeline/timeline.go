@@ -37,7 +37,7 @@ type Span struct {
 	By         Author
 	// Label is the command that was running, or else the message of the save that came next.
 	Label string
-	// Prompt counts the prompts so far, and PromptText is the last of them.
+	// Prompt is the number of the prompt that the span belongs to, or 0.
 	Prompt     int
 	PromptText string
 
@@ -52,7 +52,7 @@ func New(r *store.Record, saves []store.Save, tree func(store.Save) snapshot.Ent
 	// Without a prompt, nothing shows that the hooks work.
 	isIdle := r.IsAgent && slices.ContainsFunc(saves, func(s store.Save) bool { return s.Cause == store.Prompt })
 	next := Span{Began: r.Started, Before: snapshot.Top(r.Before)}
-	unlabelled := 0
+	unlabelled, isBetweenTurns := 0, false
 	for _, save := range saves {
 		span := next
 		span.Save, span.After, span.By = save, tree(save), ByRun
@@ -63,9 +63,12 @@ func New(r *store.Record, saves []store.Save, tree func(store.Save) snapshot.Ent
 			span.By, span.Label = Unknown, ""
 		case isIdle:
 			span.By = ByUser
+		case isBetweenTurns:
+			span.Prompt, span.PromptText = 0, "" // the shell or script that started the agent is at work
 		}
 		t = append(t, span)
 		next.Began, next.Before = save.Time, span.After
+		isBetweenTurns = save.Cause == store.Idle || (isBetweenTurns && save.Cause != store.Prompt && save.Cause != store.Command)
 		switch save.Cause {
 		case store.Prompt:
 			next.Prompt, next.PromptText, next.Label, isIdle, unlabelled = next.Prompt+1, string(save.Text), "", false, len(t)

@@ -43,7 +43,12 @@ func (h *history) printSteps(run *store.Record, steps timeline.Timeline) error {
 	}
 	prompt, day := 0, run.Started.Local().Format(time.DateOnly)
 	for _, span := range steps {
-		if span.Prompt != prompt {
+		switch {
+		case span.Prompt == prompt:
+		case span.Prompt == 0 && span.IsStep():
+			prompt = 0
+			fmt.Fprintln(out, colours.Good("between prompts:"))
+		case span.Prompt != 0:
 			prompt = span.Prompt
 			fmt.Fprintf(out, "%s %s\n", colours.Good(fmt.Sprintf("prompt %d:", prompt)), showLabel(span.PromptText))
 		}
