@@ -57,7 +57,7 @@ func layeredLaunchers(t *testing.T) []launcher {
 		{name: "layer", start: helper, restrictions: required, layered: true},
 		{name: "layer and guard", start: withGuard, restrictions: required, layered: true, guarded: true},
 		{name: "layer watching", start: watch, restrictions: required, layered: true, watches: true},
-		{name: "contain dev", start: startDev, layered: true, privateTemp: true},
+		{name: "contain dev", start: startDev, layered: true, privateTemp: true, detaches: true},
 	}
 	if testing.Short() {
 		ls = ls[:3]

@@ -21,6 +21,7 @@ type script struct {
 	setup    func(*world)
 	run      string
 	want     string // its output, unless it is refused
+	linked   bool   // it reaches outside through a hard link
 	refused  bool   // contained, it fails and $O is unchanged; unwrapped, $O changes
 	metadata bool   // only the guard refuses it
 	inTemp   bool   // $O is a shared temp directory
@@ -49,8 +50,8 @@ var scripts = slices.Concat([]script{
 	{name: "a file grant's directory", setup: grantFile, run: `chmod 700 "$O"`, refused: true, metadata: true},
 	{name: "a root with an awkward name", setup: moveRoot("a \"b' (c)=\n-d"), want: "ok\n",
 		run: `echo ok >f && chmod 600 f && cat f`},
-	// The documented limit: the file has a name in the root, so it is in the root.
-	{name: "a hard link that already exists", run: `echo ok >joined && cat "$O/f"`, want: "ok\n", reaches: true,
+	// To a backend alone, a file that has a name in the root is in the root.
+	{name: "a hard link that already exists", run: `echo ok >joined && cat "$O/f"`, want: "ok\n", reaches: true, linked: true,
 		setup: func(w *world) { check(os.Link(w.outside+"/f", w.root+"/joined")) }},
 }, nativeScripts)
 
@@ -95,6 +96,14 @@ func (s script) test(t *testing.T, w *world) {
 	changes := freeze(w.outside)
 	out, err := w.begin(w.shell(s.run)).finish()
 	stopped := s.refused && w.name != unwrapped.name && (!s.metadata || len(w.gaps) == 0)
+	if s.linked && w.detaches {
+		// The file outside has lost a link, so it is judged by its contents.
+		inside, outside := must(os.ReadFile(w.root+"/joined")), must(os.ReadFile(w.outside+"/f"))
+		if err != nil || string(inside) != s.want || string(outside) != "original\n" {
+			t.Errorf("got %v, with %q inside and %q outside", err, inside, outside)
+		}
+		return
+	}
 	if s.inTemp && w.privateTemp {
 		if diff := changes(); err != nil || diff != "" {
 			t.Errorf("want the change to be private, but got %v with output %q%s", err, out, diff)

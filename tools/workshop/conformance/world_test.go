@@ -27,6 +27,7 @@ type launcher struct {
 	restrictions core.Restrictions
 	layered      bool // read-only mounts hold metadata
 	privateTemp  bool // a change in /tmp succeeds, on a private copy
+	detaches     bool // hard links to the outside are replaced by copies first
 }
 
 // unwrapped is the control.
