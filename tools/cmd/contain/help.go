@@ -36,7 +36,7 @@ const (
 
 func overview() string {
 	text := `contain runs a program so that the kernel refuses every change outside one
-checkout. It does not limit reads or the network.
+checkout. It does not limit the network, or reads of what you do not hide.
 
 Usage: contain SUBCOMMAND [flags]
 

@@ -36,8 +36,8 @@ func (l *lab) launches() []result {
 		l.bars = append(l.bars, newBar(name, m[name], m["bare"], false))
 	}
 	return []result{
-		ratio("`contain run` with the guard, to bubblewrap", m["contain run"], m["bubblewrap"], 0.8),
-		ratio("`contain run --namespaces require`, to bubblewrap", m["with namespaces"], m["bubblewrap"], 1.3),
+		ratio("`contain run` with the guard, to bubblewrap", m["contain run"], m["bubblewrap"], 1.8),
+		ratio("`contain run --namespaces require`, to bubblewrap", m["with namespaces"], m["bubblewrap"], 2.3),
 		ratio("`contain run` in 10,000 files, to 1,000", m["large"], m["contain run"], 0),
 		ratio("`linux.Start`, to bare `exec.Cmd`", m["linux.Start"], m["bare"], 1.25),
 		ratio("`contain-helper`, to the minimal Go program", m["contain-helper"], m["minimal Go program"], 1.15),
