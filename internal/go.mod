@@ -4,10 +4,10 @@ go 1.25.0
 
 require (
 	github.com/pelletier/go-toml/v2 v2.4.3
-	github.com/contain/contain/core v0.0.0-20261228093238-e2a814479bc9
-	github.com/contain/contain/darwin v0.0.0-20261229030203-f27ebc6b33e0
-	github.com/contain/contain/linux v0.0.0-20261229084521-88c42984c413
-	github.com/contain/contain/windowsstub v0.0.0-20261229030203-f27ebc6b33e0
+	github.com/contain/contain/core v0.0.0-20261229231211-953d1c7b09ea
+	github.com/contain/contain/darwin v0.0.0-20261230001435-c05d95e858db
+	github.com/contain/contain/linux v0.0.0-20261230001435-c05d95e858db
+	github.com/contain/contain/windowsstub v0.0.0-20261230001435-c05d95e858db
 	golang.org/x/sys v0.47.0
 	golang.org/x/term v0.45.0
 )
