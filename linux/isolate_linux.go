@@ -61,9 +61,12 @@ func (f *features) chooseIsolation(r core.Restrictions, try func(landlock.Rights
 
 func isAbstract(socket string) bool { return strings.HasPrefix(socket, "@") }
 
+// CanIsolateSockets reports whether the kernel can close every outside socket that has a path.
+func CanIsolateSockets() bool { return landlock.Try(landlock.ResolveUnix, 0) == nil }
+
 // mustCoverSockets reports whether mounts have to close what they can of r's sockets.
 func mustCoverSockets(r core.Restrictions) bool {
-	return r.IsolateSockets.On() && len(r.KnownSockets) > 0 && landlock.Try(landlock.ResolveUnix, 0) != nil
+	return r.IsolateSockets.On() && len(r.KnownSockets) > 0 && !CanIsolateSockets()
 }
 
 // isolateLimits has the guard keep prlimit, renice and their kin inside the run,

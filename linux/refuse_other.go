@@ -18,6 +18,9 @@ var errNotLinux = fmt.Errorf("%w: Landlock is part of Linux, and this is %s", co
 // Available reports false, since this is not Linux.
 func Available() bool { return false }
 
+// CanIsolateSockets reports false, since this is not Linux.
+func CanIsolateSockets() bool { return false }
+
 // Probe refuses, since this is not Linux.
 func (Backend) Probe(core.Policy) (core.Support, error) { return core.Support{}, errNotLinux }
 

@@ -43,7 +43,18 @@ func (s Service) OpenWith(presets []PresetName) bool {
 
 // Places returns where s may listen at a site, resolved. They need not exist.
 func (s Service) Places(site Site) (routes []fspath.Route) {
-	var paths []string
+	for _, path := range s.paths(site) {
+		if isForSockets(path) {
+			routes = append(routes, fspath.Follow(path))
+		}
+	}
+	return routes
+}
+
+// isForSockets keeps a variable that should name a socket from opening or covering a whole directory.
+func isForSockets(path string) bool { return strings.HasSuffix(path, "/") || !fspath.IsDir(path) }
+
+func (s Service) paths(site Site) (paths []string) {
 	for _, place := range s.At {
 		dir, name := filepath.Split(string(place))
 		if !strings.Contains(name, "*") {
@@ -58,28 +69,27 @@ func (s Service) Places(site Site) (routes []fspath.Route) {
 	if s.Find != nil {
 		paths = append(paths, s.Find(site)...)
 	}
-	for _, path := range paths {
-		// A variable that should name a socket must not open or cover a whole directory.
-		if filepath.IsAbs(path) && (strings.HasSuffix(path, "/") || !fspath.IsDir(path)) {
-			routes = append(routes, fspath.Follow(path))
-		}
-	}
-	return routes
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
 }
 
 // Sockets returns those of its [Service.Places] that exist, and those of the
 // [Listening] sockets that have one of its Names.
-func (s Service) Sockets(site Site, listening []string) []fspath.Route {
-	routes := s.Places(site)
+func (s Service) Sockets(site Site, listening []string) (routes []fspath.Route) {
+	paths := s.paths(site)
 	for _, path := range listening {
 		if slices.ContainsFunc(s.Names, func(pattern string) bool {
 			matches, _ := filepath.Match(pattern, filepath.Base(path))
 			return matches
 		}) {
+			paths = append(paths, path)
+		}
+	}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && (info.Mode().Type() == fs.ModeSocket || info.IsDir() && isForSockets(path)) {
 			routes = append(routes, fspath.Follow(path))
 		}
 	}
-	return slices.DeleteFunc(routes, func(r fspath.Route) bool { return !IsSocket(r.Path) && !fspath.IsDir(r.Path) })
+	return routes
 }
 
 // IsSocket reports whether path leads to a socket.

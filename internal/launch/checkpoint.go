@@ -53,7 +53,7 @@ func (r *run) saveCheckpoint(ctx context.Context) (err error) {
 	if r.plan.Ask != nil {
 		request.Ask = r.askAboutLargePath
 	}
-	r.interruptible(func() { r.checkpoint, err = checkpoint.Save(ctx, request) })
+	r.checkpoint, err = checkpoint.Save(ctx, request)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -10,12 +10,11 @@ import (
 )
 
 // detachHardLinks sees to it that no write inside shows under a name outside.
-func (r *run) detachHardLinks(ctx context.Context) (err error) {
+func (r *run) detachHardLinks(ctx context.Context) error {
 	if slices.Contains(r.plan.AcceptGaps, core.GapHardLinks) {
 		return nil
 	}
-	var result hardlink.Result
-	r.interruptible(func() { result, err = hardlink.Detach(ctx, plan.HardLinkPlaces(r.plan), r.plan.OnNotice) })
+	result, err := hardlink.Detach(ctx, plan.HardLinkPlaces(r.plan), r.plan.OnNotice)
 	if result.Files > 0 {
 		r.notify(result.String())
 	}

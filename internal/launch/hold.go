@@ -47,11 +47,3 @@ func (h *hold) release() {
 	}
 	supervisor.ReleaseSignals()
 }
-
-// interruptible runs a step that is slow, or waits for the user, so that Ctrl-C
-// works during it. It is for steps before there is anything to clean up.
-func (r *run) interruptible(step func()) {
-	r.hold.release()
-	defer r.hold.begin()
-	step()
-}

@@ -29,3 +29,6 @@ func awaitExit(pid int) error {
 		}
 	}
 }
+
+// mayHaveChildren does not look, since no process here adopts a run's orphans.
+func mayHaveChildren() bool { return true }

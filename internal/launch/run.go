@@ -29,6 +29,8 @@ type run struct {
 	plan plan.Plan
 	hold *hold // set by Supervise
 
+	isAllEnded bool // set by Start, once it has ended every process of the run
+
 	// Unset for a run with no checkpoint:
 	checkpoint *checkpoint.Run
 	steps      *steps.Recorder
@@ -82,6 +84,7 @@ func (r *run) setUp(ctx context.Context) error {
 	if err := r.saveCheckpoint(ctx); err != nil {
 		return err
 	}
+	r.hold.begin()
 	if !r.contained() {
 		return r.setUpUnconfined()
 	}
@@ -141,9 +144,7 @@ func (r *run) admit() (err error) {
 	if offer == nil || r.plan.Ask == nil || !plan.IsNews(r.plan, offer.Question, ownerOf(r.cmd)) {
 		return nil
 	}
-	var agreed bool
-	r.interruptible(func() { agreed = r.plan.Ask(offer.Question) })
-	if !agreed {
+	if !r.plan.Ask(offer.Question) {
 		return nil
 	}
 	if r.cmd.Args, err = offer.Apply(); err != nil {
@@ -225,7 +226,11 @@ func (r *run) finish(status syscall.WaitStatus, waitErr error) error {
 		r.notify(err.Error())
 	}
 	r.bus.Stop()
-	r.notify(scratch.Finish(r.scratch, r.private)...)
+	if r.mayHaveSurvivors() && r.scratch.IsInUse() {
+		r.notify(scratch.Leave(r.scratch, r.private)...)
+	} else {
+		r.notify(scratch.Finish(r.scratch, r.private)...)
+	}
 	r.hold.release() // the rest may be interrupted
 	if r.contained() {
 		if err := r.ended(); err != nil {
@@ -237,6 +242,13 @@ func (r *run) finish(status syscall.WaitStatus, waitErr error) error {
 	r.recordRefusals()
 	r.recordEnd(status, waitErr)
 	return r.checkDeclarations()
+}
+
+// mayHaveSurvivors spares most runs a look at every process. On Linux the supervisor,
+// which is this process's child, stays for as long as any process of the run does.
+func (r *run) mayHaveSurvivors() bool {
+	isSupervised := r.hold != nil
+	return !r.isAllEnded && (!isSupervised || mayHaveChildren())
 }
 
 func (r *run) notify(notices ...string) {

@@ -27,8 +27,8 @@ func Supervise(cmd *exec.Cmd, p plan.Plan) (status syscall.WaitStatus, err error
 		}
 		return status, replace(cmd)
 	}
+	supervisor.HoldUserSignals()
 	h := new(hold)
-	h.begin()
 	defer h.release()
 	r, err := prepare(context.Background(), cmd, p, h)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
 	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/linux"
 )
 
 // Outside is how a run meets the servers outside it. The policy lists the sockets
@@ -111,17 +112,12 @@ func (p *planner) namedSockets() ([]string, error) {
 	return sockets, nil
 }
 
-// canCloseSockets asks the backend about that one feature, which takes no namespace and no guard.
+// canCloseSockets asks the backend about that one feature.
 var canCloseSockets = func(p core.Policy) bool {
-	p, err := core.NewPolicy(p.Root())
-	for _, gap := range []core.Gap{core.GapMetadata, core.GapTruncate} {
-		if err == nil {
-			p, err = p.Accept(gap)
-		}
+	if runtime.GOOS == "linux" {
+		return linux.CanIsolateSockets()
 	}
-	if err == nil {
-		p, err = p.Restrict(core.Restrictions{IsolateSockets: core.ModeAuto})
-	}
+	p, err := p.Restrict(core.Restrictions{IsolateSockets: core.ModeAuto})
 	if err != nil {
 		return false
 	}

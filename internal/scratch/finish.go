@@ -16,14 +16,23 @@ import (
 // Finish ends the spaces of a run whose command has ended; any may be nil. One in
 // which the command left a file is kept for three days, since that may be someone's
 // work, and the others are removed. It returns what to tell the user.
-func Finish(spaces ...*Space) (notices []string) {
+func Finish(spaces ...*Space) (notices []string) { return finish(spaces, false) }
+
+// Leave is [Finish] for a run that has left processes behind. It removes nothing.
+func Leave(spaces ...*Space) (notices []string) { return finish(spaces, true) }
+
+// IsInUse reports whether a process has s, which may be nil, as its temp directory.
+// It looks at every process.
+func (s *Space) IsInUse() bool { return s != nil && anyProcessHas("TMPDIR="+s.Dir) }
+
+func finish(spaces []*Space, isInUse bool) (notices []string) {
 	var kept []string
 	for _, s := range spaces {
 		if s == nil {
 			continue
 		}
-		left := tidy(s.parent, s.name)
-		if len(left) == 0 {
+		left := tidy(s.parent, s.name, isInUse)
+		if len(left) == 0 && !isInUse {
 			if err := s.Remove(); err != nil {
 				notices = append(notices, err.Error())
 			}
@@ -31,7 +40,9 @@ func Finish(spaces ...*Space) (notices []string) {
 		}
 		markKept(s.parent, s.name)
 		s.release()
-		kept = append(kept, fmt.Sprintf("%s (%s)", term.Quote(s.Dir), strings.Join(left, ", ")))
+		if len(left) > 0 {
+			kept = append(kept, fmt.Sprintf("%s (%s)", term.Quote(s.Dir), strings.Join(left, ", ")))
+		}
 	}
 	if len(kept) > 0 {
 		notices = append(notices, fmt.Sprintf("the command left temp files, which are kept for %d days in %s", keptDays, strings.Join(kept, " and in ")))
@@ -39,11 +50,16 @@ func Finish(spaces ...*Space) (notices []string) {
 	return notices
 }
 
-// tidy removes the litter from the space name of base. It returns, quoted, the first
-// few entries that still are or hold a file.
-func tidy(base *os.Root, name string) (left []string) {
+// tidy removes the litter from the space name of base, unless that is in use. It returns,
+// quoted, the first few entries that are or hold another file.
+func tidy(base *os.Root, name string, isInUse bool) (left []string) {
 	const maxNames = 3
-	_ = fspath.RemoveTree(base, path.Join(name, privateWork))
+	discard := func(dir *os.Root, litter string) {
+		if !isInUse {
+			_ = fspath.RemoveTree(dir, litter)
+		}
+	}
+	discard(base, path.Join(name, privateWork))
 	dir := path.Join(name, filesDir)
 	// In the checkout, the command can replace either directory by a symlink.
 	if !isDir(base, name) || !isDir(base, dir) {
@@ -57,13 +73,7 @@ func tidy(base *os.Root, name string) (left []string) {
 		return []string{"unreadable"}
 	}
 	defer files.Close()
-	removeLitter(files, catalog.TempLitter)
-	names, _ := fspath.Names(files)
-	slices.Sort(names)
-	for _, entry := range names {
-		if !holdsWork(files, entry) {
-			continue
-		}
+	for _, entry := range sift(files, catalog.TempLitter, discard) {
 		if len(left) == maxNames {
 			return append(left, "and more")
 		}
@@ -77,9 +87,11 @@ func isDir(parent *os.Root, name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// removeLitter removes what matches one of the patterns. It follows no symlink.
-func removeLitter(dir *os.Root, patterns []string) {
+// sift gives discard what matches one of the patterns, and returns the entries that hold
+// work besides, sorted. It follows no symlink.
+func sift(dir *os.Root, patterns []string, discard func(*os.Root, string)) (work []string) {
 	names, _ := fspath.Names(dir)
+	slices.Sort(names)
 	for _, name := range names {
 		var isLitter bool
 		var beneath []string // the rest of each pattern that begins with name
@@ -89,15 +101,23 @@ func removeLitter(dir *os.Root, patterns []string) {
 				isLitter, beneath = isLitter || rest == "", append(beneath, rest)
 			}
 		}
-		if isLitter {
-			_ = fspath.RemoveTree(dir, name)
-		} else if len(beneath) > 0 {
-			if inner, err := dir.OpenRoot(name); err == nil {
-				removeLitter(inner, beneath)
-				inner.Close()
-			}
+		switch {
+		case isLitter:
+			discard(dir, name)
+		case len(beneath) > 0 && siftInside(dir, name, beneath, discard), len(beneath) == 0 && holdsWork(dir, name):
+			work = append(work, name)
 		}
 	}
+	return work
+}
+
+func siftInside(parent *os.Root, name string, patterns []string, discard func(*os.Root, string)) (hasWork bool) {
+	dir, err := parent.OpenRoot(name)
+	if err != nil {
+		return !os.IsNotExist(err) // what cannot be read may matter
+	}
+	defer dir.Close()
+	return len(sift(dir, patterns, discard)) > 0
 }
 
 // holdsWork reports whether an entry is or holds a file with something in it. That

@@ -1,6 +1,8 @@
 package scratch
 
 import (
+	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -51,6 +53,15 @@ func Private(e environ.Env, p core.Policy, owner *fspath.Owner) *Space {
 		_ = s.Remove()
 	}
 	return nil
+}
+
+// InState makes a space in contain's own state, to which files in the home can be moved.
+func InState(e environ.Env) (*Space, error) {
+	s, base := new(Space), privateBases(e)[0]
+	if err := cmp.Or(fspath.MakeDir(base, nil), s.createPrivate(base)); err != nil {
+		return nil, errors.Join(err, s.Remove())
+	}
+	return s, s.makeFilesDir()
 }
 
 func (s *Space) createPrivate(base string) (err error) {

@@ -67,7 +67,7 @@ func (f family) sweep(base *os.Root) {
 		if err != nil {
 			continue
 		}
-		if isKept && hasRecentChange(base, name) || !isKept && len(tidy(base, name)) > 0 {
+		if isKept && hasRecentChange(base, name) || !isKept && len(tidy(base, name, false)) > 0 {
 			markKept(base, name)
 		} else {
 			_ = fspath.RemoveTree(base, name)

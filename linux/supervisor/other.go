@@ -20,6 +20,9 @@ func (*Supervisor) Run(Job) (Result, error) { return Result{}, errors.ErrUnsuppo
 // Main returns [errors.ErrUnsupported].
 func Main([]string, Boundary) error { return errors.ErrUnsupported }
 
+// HoldUserSignals does nothing.
+func HoldUserSignals() {}
+
 // HoldSignals does nothing.
 func HoldSignals() {}
 

@@ -31,6 +31,9 @@ var held = struct {
 	undelivered        []os.Signal // taken from those, and not known to have reached a command
 }{interrupts: make(chan os.Signal, queueLength), others: make(chan os.Signal, queueLength)}
 
+// HoldUserSignals is the part of [HoldSignals] that leaves Ctrl-C working.
+func HoldUserSignals() { catch(held.others, userSignals) }
+
 // HoldSignals makes signals wait for the command that is about to run, instead of
 // ending this process. Call it before making anything that has to be cleaned up.
 // A second call does nothing. It is not safe for concurrent use.
@@ -40,7 +43,7 @@ func HoldSignals() {
 	}
 	held.active = true
 	catch(held.interrupts, interrupts)
-	catch(held.others, userSignals)
+	HoldUserSignals()
 	// Another thread may have taken a signal just before, and be about to end the
 	// process. It must do so now, and not once there is something to clean up.
 	awaitHandlers()
