@@ -96,7 +96,7 @@ func (p Plan) writeFirstFiles(owner *fspath.Owner) {
 		path := filepath.Join(fspath.Resolve(dir), name)
 		_, err := os.Lstat(path)
 		// If the command can write there, it may have planted a link, and it needs no help.
-		if !errors.Is(err, fs.ErrNotExist) || p.Covers(path) {
+		if !errors.Is(err, fs.ErrNotExist) || !fspath.IsDir(dir) || p.Covers(path) {
 			continue
 		}
 		if err := fspath.MakeFile(path, owner); err == nil {

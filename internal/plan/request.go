@@ -87,6 +87,9 @@ func (p *planner) providerRequests() (grants, directories []request, err error) 
 		}
 		p.firstFiles = append(p.firstFiles, binding.Files...)
 	}
+	if provider.WritePaths != nil {
+		p.firstFiles = builtin.Files // other paths do not make it another program
+	}
 	for _, path := range provider.WritePaths {
 		r := directory(path, "declared for "+cmp.Or(provider.Name, "the provider"), p.source.Keys[path])
 		if err := checkMeantAsDirectory(r.Path); err != nil {

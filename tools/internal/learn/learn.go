@@ -43,6 +43,7 @@ type session struct {
 	declined []string
 	before   map[string]snapshot // the accepted directories that existed already
 	made     []string            // directories that were missing, parents first
+	aside    stash
 }
 
 // Run returns the config block with which the command succeeds, or "" if it
@@ -63,8 +64,7 @@ func Run(ctx context.Context, job Job) (string, error) {
 	for _, notice := range plan.Notices {
 		term.Say("%s", notice)
 	}
-	term.Say("%s will run several times, always contained, for at most %v each; what it does in the checkout is repeated. "+
-		"Do not use it elsewhere meanwhile: a state directory that learn creates is emptied between trials",
+	term.Say("%s will run several times, always contained, for at most %v each; what it does in the checkout is repeated",
 		term.Quote(job.Command.Args[0]), job.Timeout)
 	s.reportOldStashes()
 
@@ -76,6 +76,7 @@ func Run(ctx context.Context, job Job) (string, error) {
 		found = needs{}
 	}
 	s.tidy(found)
+	s.keepLeftovers()
 	if ctx.Err() == nil {
 		s.listRefused(last.Summary)
 	}

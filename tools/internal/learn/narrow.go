@@ -33,16 +33,16 @@ func (s *session) narrow(ctx context.Context, n needs, last outcome) (needs, out
 	}
 
 	granted := n.write
-	aside, err := s.setAside(granted)
+	err := s.setAside(granted)
 	for _, dir := range granted {
 		if err == nil {
 			term.Say("trying without %s", s.show(dir))
 			proves := s.proofFor(dir)
-			err = s.dropGrant(dir, n, aside, func(trial needs) (outcome, error) { return try(trial, proves) })
+			err = s.dropGrant(dir, n, func(trial needs) (outcome, error) { return try(trial, proves) })
 		}
 	}
 	// Where the directories are matters more than why the trials ended.
-	if err = cmp.Or(aside.restore(), err); err != nil {
+	if err = cmp.Or(s.aside.restore(), err); err != nil {
 		return n, outcome{}, err
 	}
 
@@ -82,10 +82,10 @@ func (s *session) proofFor(dir string) func(outcome) bool {
 
 // dropGrant tries n without dir, and then with the directories in it that the
 // command failed to make created beforehand.
-func (s *session) dropGrant(dir string, n needs, aside stash, try func(needs) (outcome, error)) error {
+func (s *session) dropGrant(dir string, n needs, try func(needs) (outcome, error)) error {
 	trial := needs{write: without(n.write, dir), create: slices.Clone(n.create)}
 	for depth := 0; ; depth++ {
-		if err := aside.clear(); err != nil {
+		if err := s.aside.clear(); err != nil {
 			return err
 		}
 		out, err := try(trial)

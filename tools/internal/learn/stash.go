@@ -9,30 +9,36 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/contain/contain/internal/fspath"
+	"github.com/contain/contain/internal/environ"
+	"github.com/contain/contain/internal/scratch"
 	"github.com/contain/contain/internal/term"
 )
 
 const asideMark = ".contain-learn-"
 
-// A stash lists directories that this search made and has moved aside. State
+// A stash holds directories that this search made and has moved aside. State
 // left by an earlier round would hide what a first run needs.
-type stash []string
+type stash struct {
+	dirs []string
+	// leftovers are the new paths of what appeared in their places. That is mostly a
+	// trial's, but the user may have started the program meanwhile.
+	leftovers []string
+}
 
 func asideName(dir string) string { return dir + asideMark + strconv.Itoa(os.Getpid()) }
 
-func (s *session) setAside(dirs []string) (aside stash, err error) {
+func (s *session) setAside(dirs []string) error {
 	for _, dir := range dirs {
 		if !slices.Contains(s.made, dir) {
 			continue
 		}
-		term.Say("setting %s aside as %s; what is written in its place during the trials is deleted", s.show(dir), s.show(asideName(dir)))
+		term.Say("setting %s aside as %s for the trials", s.show(dir), s.show(asideName(dir)))
 		if err := os.Rename(dir, asideName(dir)); err != nil {
-			return aside, err
+			return err
 		}
-		aside = append(aside, dir)
+		s.aside.dirs = append(s.aside.dirs, dir)
 	}
-	return aside, nil
+	return nil
 }
 
 // reportOldStashes names what a killed search could not put back.
@@ -48,21 +54,49 @@ func (s *session) reportOldStashes() {
 	}
 }
 
-// clear removes what a trial left in place of the directories.
-func (aside stash) clear() error {
-	for _, dir := range aside {
-		if err := fspath.RemoveAll(dir); err != nil {
+// clear frees the places of the directories.
+func (aside *stash) clear() error {
+	for _, dir := range aside.dirs {
+		if err := aside.vacate(dir); err != nil {
 			return fmt.Errorf("cannot clear %q after a trial: %w", dir, err)
 		}
 	}
 	return nil
 }
 
+func (aside *stash) vacate(dir string) error {
+	leftover := fmt.Sprint(asideName(dir), "-", len(aside.leftovers)+1)
+	err := os.Rename(dir, leftover)
+	if err == nil {
+		aside.leftovers = append(aside.leftovers, leftover)
+	} else if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// keepLeftovers makes temp files of them, which are kept for some days.
+func (s *session) keepLeftovers() {
+	if len(s.aside.leftovers) == 0 {
+		return
+	}
+	space, err := scratch.InState(environ.Own())
+	for _, leftover := range s.aside.leftovers {
+		name := strings.Replace(filepath.Base(leftover), asideMark, ".", 1)
+		if err != nil || os.Rename(leftover, filepath.Join(space.Dir, name)) != nil {
+			term.Say("%s was written during the trials; delete it if you do not need it", s.show(leftover))
+		}
+	}
+	for _, notice := range scratch.Finish(space) {
+		term.Say("%s", notice)
+	}
+}
+
 // restore puts back as many of the directories as it can.
-func (aside stash) restore() error {
+func (aside *stash) restore() error {
 	var failures []string
-	for _, dir := range aside {
-		err := fspath.RemoveAll(dir)
+	for _, dir := range aside.dirs {
+		err := aside.vacate(dir)
 		if err == nil {
 			err = os.Rename(asideName(dir), dir)
 		}

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/contain/contain/internal/fspath"
 	"golang.org/x/sys/unix"
 )
 
@@ -21,8 +22,13 @@ func TestRestoreClearsAReadOnlyTree(t *testing.T) {
 		os.MkdirAll(asideName(dir)+"/kept", 0o700)); err != nil {
 		t.Fatal(err)
 	}
-	err := stash{dir}.restore()
+	aside := stash{dirs: []string{dir}}
+	err := aside.restore()
 	if entries, _ := os.ReadDir(dir); err != nil || len(entries) != 1 || entries[0].Name() != "kept" {
 		t.Errorf("got %v, and %v", err, entries)
 	}
+	if _, err := os.Stat(aside.leftovers[0] + "/a"); err != nil {
+		t.Errorf("what was in its place is lost: %v", err)
+	}
+	_ = fspath.RemoveAll(aside.leftovers[0]) // the test's own clean-up cannot
 }
