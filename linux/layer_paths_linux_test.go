@@ -114,8 +114,9 @@ func TestLayerPrivateTemp(t *testing.T) {
 			if contents(s.root+"/f") != "real\n" || contents(host+"/granted/f") != "real\n" {
 				t.Error("a change in the root or the grant was lost")
 			}
-			if kept := contents(r.PrivateTempDir+"/tmp/"+filepath.Base(fresh)) == "mine\n"; kept != (temp == "/tmp") {
-				t.Errorf("the new file was kept: %v", kept)
+			store := r.PrivateTempDir + map[string]string{"/tmp": "/tmp/", "/dev/shm": "/tmp/dev-shm/"}[temp]
+			if contents(store+filepath.Base(fresh)) != "mine\n" {
+				t.Error("the new file was not kept")
 			}
 			if err := Start(p, s.script("true"), Options{}); err == nil || !strings.Contains(err.Error(), "empty directory") {
 				t.Errorf("a second run with the same directory: %v", err)

@@ -88,5 +88,5 @@ func (b *supervisedBoundary) Finish() error {
 	if b.Layer == nil {
 		return nil
 	}
-	return b.Layer.SyncInherited()
+	return errors.Join(b.Layer.SyncInherited(), b.Layer.KeepSharedMemory())
 }

@@ -29,6 +29,10 @@ var TempLitter = []string{
 	// .NET's, with the home that it is lent on first use.
 	".dotnet/", ".nuget/", ".templateengine/", ".local/share/NuGet/", "NuGetScratch*/", "MSBuildTemp*/", "VBCSCompiler/",
 
+	// Segments that programs leak in a private /dev/shm.
+	"dev-shm/sem.*", "dev-shm/psm_*", "dev-shm/PostgreSQL.*", "dev-shm/torch_*", "dev-shm/nccl-*", "dev-shm/__KMP_REGISTERED_LIB_*",
+	"dev-shm/pulse-shm-*", "dev-shm/lttng-ust-*", "dev-shm/.org.chromium.Chromium.*", "dev-shm/.com.google.Chrome.*",
+
 	// claude's copies of its commands' output. Its scratchpad, beside them, is work.
 	"claude-????-cwd", "claude-[0-9]*/*/*/tasks/",
 }

@@ -29,7 +29,7 @@
 // Read the files in this order:
 //
 //	plan_linux.go         what to mount
-//	mounts_linux.go       mounting it; the temp, sockets, ssh and null files are its extras
+//	mounts_linux.go       mounting it; the temp, shm, sockets, ssh and null files are its extras
 //	masks_linux.go        hidden paths
 //	arrivals_linux.go     mounts that the host makes later
 //	descriptors_linux.go  inherited descriptors, which lead around the mounts
@@ -65,6 +65,7 @@ type Layer struct {
 
 	handles
 	temps    []string
+	shm      *sharedMemory
 	standIns []standIn
 	outputs  []*output
 }
@@ -145,7 +146,7 @@ func Build(encodedPlan string) (*Layer, error) {
 	for _, r := range built.refreshers {
 		go r.run()
 	}
-	l.handles, l.NoTemp = built.handles, built.noTemp
+	l.handles, l.NoTemp, l.shm = built.handles, built.noTemp, built.shm
 	if l.NoTemp == nil {
 		l.temps = planned.temps
 	}

@@ -14,7 +14,8 @@ type result struct {
 	handles
 	noTemp     error
 	refreshers []*refresher
-	masks      *masks // nil if nothing is hidden
+	masks      *masks        // nil if nothing is hidden
+	shm        *sharedMemory // nil if none is to be kept
 }
 
 // build moves the calling thread to a new mount namespace, for good, and carries
@@ -100,7 +101,7 @@ func (p *plan) build() (result, error) {
 		return result{}, err
 	}
 	h, err := p.openHandles()
-	return result{handles: h, noTemp: extras.noTemp, refreshers: refreshers, masks: extras.masks}, err
+	return result{handles: h, noTemp: extras.noTemp, refreshers: refreshers, masks: extras.masks, shm: extras.shm}, err
 }
 
 // unshare makes the namespace, and keeps its mounts from reaching the host. The
@@ -119,6 +120,7 @@ type extras struct {
 	copies []attachment
 	covers []attachment
 	masks  *masks
+	shm    *sharedMemory
 }
 
 // prepareExtras keeps those files in memory, a tmpfs. It has to be mounted somewhere,
@@ -131,6 +133,9 @@ func (p *plan) prepareExtras(memory int, open *descriptors) (e extras, err error
 		return e, mountError("a tmpfs over", p.root, err)
 	}
 	e.temps, e.noTemp = p.prepareTemps(descriptorPath(memory), open)
+	if e.shm, err = p.openSharedMemory(e.temps); err != nil {
+		return e, mountError("a private", "/dev/shm", err)
+	}
 	e.copies = copyFiles(p.copied, memory, open)
 	if p.privileged {
 		e.copies = append(e.copies, makeNull(memory, open)...)

@@ -15,7 +15,6 @@ package layer
 //   - Renaming a directory of the host's fails with EXDEV.
 //   - If /tmp has a mount beneath it, as under WSL, the host's entries are read-only, those
 //     at the top do not follow the host, and there may be at most 4,096.
-//   - What the command leaves in /dev/shm is not kept.
 
 import (
 	"errors"
@@ -60,7 +59,8 @@ func (p *plan) addTemps(r core.Restrictions, mounts []mount) {
 // A privateTemp is an overlay that is ready to be attached.
 type privateTemp struct {
 	attachment
-	host int // the directory that it will cover
+	host  int    // the directory that it will cover
+	upper string // where its changes go
 
 	// A socket does not connect through an overlay, so these paths of the host's
 	// are mounted on top of it, read-only.
@@ -95,6 +95,7 @@ func (p *plan) prepareTemp(path, own, store string, open *descriptors) (privateT
 	}
 	temp := privateTemp{attachment: attachment{path: path}, host: host}
 	lower, upper, work := descriptorPath(host), store+"/tmp", store+"/work"
+	temp.upper = upper
 	for _, dir := range []string{own, upper, work} {
 		if err := unix.Mkdir(dir, 0o700); err != nil {
 			return privateTemp{}, fmt.Errorf("its files cannot be stored (%w); each run needs an empty directory for them", err)
