@@ -17,6 +17,9 @@ type Binding struct {
 	Daemons  []Place // where its daemons listen; never granted or proposed
 	Files    []FirstFile
 
+	// worktrees is a directory of its state with checkouts two levels down, of any project.
+	worktrees Place
+
 	valueFlags  string        // the flags whose value may be the next argument, with spaces between
 	promptFlags []string      // after one of these, a word is a prompt and no subcommand
 	outside     []outsideMode // the modes to refuse

@@ -21,6 +21,7 @@ var codexBinding = Binding{
 	Write:   []Place{codexHome},
 	Daemons: codexDaemons,
 
+	worktrees:  codexHome + "/worktrees",
 	valueFlags: codexValueFlags,
 	outside: []outsideMode{
 		{mode: "--cloud", does: "runs its turns on another machine"},

@@ -67,6 +67,7 @@ var Bindings = []Binding{
 		Write:       []Place{xdgData + "/opencode", xdgState + "/opencode"},
 		Create:      []Place{xdgConfig + "/opencode", xdgCache + "/opencode/bin"},
 		Files:       []FirstFile{{At: xdgConfig + "/opencode/.gitignore", Text: "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore\n"}},
+		worktrees:   xdgData + "/opencode/worktree",
 		valueFlags:  opencodeValueFlags,
 		editorModes: []string{"acp"},
 		outside: []outsideMode{

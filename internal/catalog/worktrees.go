@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,6 +39,23 @@ func OtherWorktrees(c Call) (protected []core.Protection, variables []Variable) 
 		}
 	}
 	return protected, variables
+}
+
+// WorktreesInState lists the checkouts that agents keep in their own state, but for the root's.
+func WorktreesInState(c Call) (protected []core.Protection) {
+	for _, b := range Bindings {
+		dir := fspath.Resolve(b.worktrees.In(c.Env))
+		if dir == "" || !c.Writable(dir) || fspath.Within(c.Root, dir) {
+			continue
+		}
+		marks, _ := fs.Glob(os.DirFS(dir), "*/*/.git") // the pattern is valid
+		for _, mark := range marks {
+			if path := filepath.Join(dir, filepath.Dir(mark)); fspath.Resolve(path) == path && !fspath.Within(path, c.Root) && !fspath.Within(c.Root, path) {
+				protected = append(protected, core.Protection{Path: path, Optional: true, Reason: "another checkout, in " + b.Name + "'s state"})
+			}
+		}
+	}
+	return protected
 }
 
 // askedWorktree returns the flag's value. Without one, the agent makes up a new name.

@@ -27,6 +27,7 @@ func (p *planner) restrict() error {
 		optional, variables = append(optional, others...), append(variables, more...)
 	}
 	if canProtect := p.Namespaces.On() || runtime.GOOS != "linux"; canProtect {
+		optional = append(optional, p.worktreesInState()...)
 		protected = append(protected, p.withinLimit(optional, len(hidden))...)
 		p.setVariables(variables)
 	}
@@ -46,6 +47,33 @@ func (p *planner) restrict() error {
 	}
 	p.Policy, err = p.Policy.Restrict(r)
 	return err
+}
+
+// worktreesInState protects those that the user has not granted. Where that is sure to
+// hold it is required, so that checkpoints and the look for hard links leave them alone.
+func (p *planner) worktreesInState() []core.Protection {
+	worktrees := slices.DeleteFunc(catalog.WorktreesInState(p.call()), func(worktree core.Protection) bool {
+		return slices.ContainsFunc(p.Policy.Grants(), func(g core.Grant) bool {
+			overlaps := fspath.Within(g.Path, worktree.Path) || fspath.Within(worktree.Path, g.Path)
+			return overlaps && g.Origin != core.OriginBinding && !p.isState(g.Path)
+		})
+	})
+	if len(worktrees) == 0 || slices.Contains(p.AcceptGaps, core.GapProtect) {
+		return worktrees
+	}
+	trial, _ := p.Policy.Restrict(core.Restrictions{Namespaces: p.Namespaces, Protected: worktrees[:1]}) // the probe refuses a zero policy
+	support, _ := Backend().Probe(trial)
+	for i := range worktrees {
+		worktrees[i].Optional = !slices.Contains(support.Enforced, core.FeatureProtect)
+	}
+	return worktrees
+}
+
+// isState reports whether a grant is of the provider's whole state, as the drop-in's caller makes one.
+func (p *planner) isState(grant string) bool {
+	builtin, _ := catalog.BindingFor(p.Binding.Name)
+	state, _ := builtin.Paths(p.Env)
+	return slices.ContainsFunc(state, func(path string) bool { return fspath.Resolve(path) == grant })
 }
 
 func (p *planner) presetProtections() (protected []core.Protection, variables []catalog.Variable) {
