@@ -3,11 +3,12 @@ package checkpoint
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/contain/contain/internal/checkpoint/change"
 	"github.com/contain/contain/internal/checkpoint/nofollow"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
-	"github.com/contain/contain/internal/checkpoint/textdiff"
 )
 
 // maxDiffed is the size of the largest file whose lines are compared.
@@ -43,5 +44,6 @@ func (h *History) Diff(file change.File) (hunks, whyNot string, err error) {
 			texts[i] = string(data)
 		}
 	}
-	return textdiff.Unified(texts[0], texts[1]), "", nil
+	_, hunks, _ = strings.Cut(string(diff.Diff("", []byte(texts[0]), "", []byte(texts[1]))), "\n+++ \n")
+	return hunks, "", nil
 }

@@ -181,3 +181,8 @@ func (h *History) Changes(ctx context.Context, r *store.Record, choice timeline.
 	report.Counts = count(report.Set)
 	return report, cmp.Or(err, h.store.Reader.Err())
 }
+
+// withNewReader returns the same open history, for work whose errors must not become h's.
+func (h *History) withNewReader() *History {
+	return &History{User: h.User, store: h.store.WithNewReader()}
+}

@@ -38,7 +38,7 @@ func (h *History) contested(ctx context.Context, r *store.Record, spans timeline
 			continue
 		}
 		// Damage to that record is no reason to refuse this undo.
-		own := &History{User: h.User, store: h.store.WithNewReader()}
+		own := h.withNewReader()
 		if other.Checkout == r.Checkout {
 			other = own.MovedTo(other, string(r.Root))
 		}

@@ -201,7 +201,7 @@ func (h *History) endAbandoned(ctx context.Context, next *store.Record) (found b
 		r, err = h.store.Reload(r)
 		if err == nil && !r.HasEnd() {
 			// Damage to this record is no concern of the next one's.
-			own := &History{User: h.User, store: h.store.WithNewReader()}
+			own := h.withNewReader()
 			r = own.MovedTo(r, string(next.Root))
 			found, r.CutShort = true, true
 			changes, err := own.end(ctx, r)

@@ -39,9 +39,9 @@ func (r *Run) IsAgent() bool { return r.record.IsAgent }
 
 // Trees returns the paths that the run saves, but for programs' states. Those change
 // all the time, so they are saved only between turns and on request.
-func (r *Run) Trees() []string {
-	return slices.DeleteFunc(areasOf(r.record), scopeOf(r.record).IsState)
-}
+func (r *Run) Trees() []string { return treesOf(r.record) }
+
+func treesOf(r *store.Record) []string { return slices.DeleteFunc(areasOf(r), scopeOf(r).IsState) }
 
 // Save ends a step, if anything has changed.
 func (r *Run) Save(ctx context.Context, request SaveRequest) (Saved, error) {
@@ -65,7 +65,7 @@ func (r *Run) Save(ctx context.Context, request SaveRequest) (Saved, error) {
 	// The watcher knows the checkout by its old name, and a first save looks at everything.
 	if request.Changed == nil || record.Root != r.record.Root || len(log.Saves) == 0 {
 		request.Changed = new(snapshot.Changed)
-		for _, area := range slices.DeleteFunc(areasOf(record), scope.IsState) {
+		for _, area := range treesOf(record) {
 			request.Changed.Add(area)
 		}
 	}
@@ -203,7 +203,7 @@ func (h *History) thinOld() {
 		if !r.HasEnd() || !r.IsExpendable() || h.store.IsClaimed(r) {
 			continue
 		}
-		own := &History{User: h.User, store: h.store.WithNewReader()}
+		own := h.withNewReader()
 		saves, err := own.store.Saves(r)
 		thinned := own.timelineOf(r, saves).Thinned()
 		if err != nil || len(thinned) >= len(saves) {

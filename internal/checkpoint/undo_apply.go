@@ -12,6 +12,7 @@ import (
 	"github.com/contain/contain/internal/checkpoint/store"
 	"github.com/contain/contain/internal/checkpoint/timeline"
 	"github.com/contain/contain/internal/checkpoint/undo"
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 )
 
@@ -106,13 +107,13 @@ func (u *undoing) explainFailure(err error, plan *undo.Plan) error {
 		return fmt.Errorf("nothing was undone: %w", err)
 	case errors.Is(err, store.ErrBusy):
 		return errors.New("nothing was undone: the run is in the middle of a save; if it is stopped, let it go on for a moment")
-	case !undo.IsDiskFull(err):
+	case !fspath.IsDiskFull(err):
 		return fmt.Errorf("nothing was undone: %w", u.explain(err))
 	}
 	if plan == nil && !u.DryRun {
 		request := u.UndoRequest
 		request.DryRun, request.Confirm = true, nil
-		dry, _ := (&History{User: u.User, store: u.store.WithNewReader()}).Undo(context.Background(), request)
+		dry, _ := u.withNewReader().Undo(context.Background(), request)
 		plan = dry.Plan // without one, the figure is a guess
 	}
 	room := int64(4 << 20) // for records, listings and git's work

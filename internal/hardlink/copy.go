@@ -8,8 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
+	"github.com/contain/contain/internal/checkpoint/nofollow"
 	"golang.org/x/sys/unix"
 )
 
@@ -105,29 +105,8 @@ func copyAttributes(to, from int, stat *unix.Stat_t) error {
 		_ = unix.Fchown(to, -1, int(stat.Gid))
 		mode &^= unix.S_ISUID | unix.S_ISGID
 	}
-	list, _ := readSized(func(buffer []byte) (int, error) { return unix.Flistxattr(from, buffer) })
-	for attribute := range strings.FieldsFuncSeq(string(list), func(r rune) bool { return r == 0 }) {
-		value, err := readSized(func(buffer []byte) (int, error) { return unix.Fgetxattr(from, attribute, buffer) })
-		if err == nil {
-			err = unix.Fsetxattr(to, attribute, value, 0)
-		}
-		// Some, such as a security label, are the system's to set.
-		if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, errors.ErrUnsupported) {
-			return err
-		}
+	if err := nofollow.ChangeAttributes(to, nil, nofollow.ReadAttributes(from)); err != nil {
+		return err
 	}
 	return unix.Fchmod(to, mode)
-}
-
-// readSized makes a call that tells the size of its answer if it gets no buffer.
-func readSized(read func([]byte) (int, error)) ([]byte, error) {
-	length, err := read(nil)
-	if err != nil || length == 0 {
-		return nil, err
-	}
-	buffer := make([]byte, length)
-	if length, err = read(buffer); err != nil {
-		return nil, err
-	}
-	return buffer[:length], nil
 }

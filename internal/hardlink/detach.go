@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/contain/contain/internal/checkpoint/inuse"
+	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/term"
 	"golang.org/x/sys/unix"
 )
@@ -30,6 +32,7 @@ type detacher struct {
 	places Places
 	result Result
 	busy   error // about the first file that this round had to leave
+	users  *inuse.Users
 
 	copied, total atomic.Int64
 }
@@ -83,6 +86,7 @@ func (d *detacher) round(earlier survey) (found survey, err error) {
 	if err := all.flush(); err != nil {
 		return survey{}, err
 	}
+	d.users = inuse.Look()
 	_, err = d.each(jobs, d.swap)
 	return found, err
 }
@@ -126,7 +130,7 @@ func (d *detacher) each(jobs []*job, step func(*job) error) (passed []*job, err 
 			passed = append(passed, j)
 		case errors.Is(err, errBusy):
 			d.busy = cmp.Or(d.busy, failure(j.names[0].path(), err))
-		case errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT):
+		case fspath.IsDiskFull(err):
 			return nil, fmt.Errorf("cannot detach the hard links in %s: the copies need %s: %w (make room)",
 				term.Quote(j.stage.parent.path), size(j.stage.needs), err)
 		default:
@@ -160,6 +164,10 @@ func (d *detacher) copy(j *job) error {
 }
 
 func (d *detacher) swap(j *job) error {
+	// A lease tells nothing on macOS, or of another user's file.
+	if slices.ContainsFunc(j.names, func(n name) bool { return d.users.HasSeenWriter(n.path()) }) {
+		return errBusy
+	}
 	for i, n := range j.names {
 		link := j.copy + "." + strconv.Itoa(i)
 		if err := unix.Linkat(j.stage.fd, j.copy, j.stage.fd, link, 0); err != nil {

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/contain/contain/internal/checkpoint/inuse"
 	"github.com/contain/contain/internal/fspath"
 	"github.com/contain/contain/internal/testworld"
 	"golang.org/x/sys/unix"
@@ -176,7 +177,8 @@ func TestTheCopyIsLikeTheOriginal(t *testing.T) {
 	if w.read(inside) != w.read(outside) || after.Blocks > before.Blocks+2048 {
 		t.Errorf("the bytes differ, or %d blocks have become %d", before.Blocks, after.Blocks)
 	}
-	note, _ := readSized(func(buffer []byte) (int, error) { return unix.Getxattr(inside, "user.note", buffer) })
+	note := make([]byte, len("kept"))
+	_, _ = unix.Getxattr(inside, "user.note", note)
 	if hasAttributes && string(note) != "kept" {
 		t.Errorf("the attribute is %q", note)
 	}
@@ -285,6 +287,7 @@ func TestAFileThatChangesMeanwhileKeepsItsChange(t *testing.T) {
 	w.Write("$R/rewritten", "new")
 	w.Must(os.Rename(w.Write("$R/new", "new"), w.Root+"/replaced"))
 	w.Must(os.Remove(w.Root + "/deleted"))
+	d.users = inuse.Look()
 	swapped, err := d.each(jobs, d.swap)
 	if len(jobs) != 3 || len(swapped) > 0 || err != nil || w.read("$R/rewritten")+w.read("$R/replaced") != "newnew" || !fspath.IsMissing(w.Root+"/deleted") {
 		t.Errorf("of %d files, %d were swapped: %v", len(jobs), len(swapped), err)

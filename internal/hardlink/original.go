@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 
+	"github.com/contain/contain/internal/checkpoint/nofollow"
 	"golang.org/x/sys/unix"
 )
 
@@ -19,7 +20,7 @@ func (f *file) openIdle(dir int, base string) (*os.File, error) {
 		return nil, busyIfGone(err)
 	}
 	var now unix.Stat_t
-	if hasWriter(fd) || unix.Fstat(fd, &now) != nil || !f.is(&now) {
+	if nofollow.HasWriter(fd) || unix.Fstat(fd, &now) != nil || !f.is(&now) {
 		unix.Close(fd)
 		return nil, errBusy
 	}

@@ -9,9 +9,6 @@ import (
 // mountOf uses the device number, which each mount has to itself here.
 func mountOf(dir *directory) uint64 { return dir.device }
 
-// hasWriter cannot tell, since macOS has no leases for ordinary programs.
-func hasWriter(int) bool { return false }
-
 // clone makes a copy that shares the original's blocks, as APFS can.
 func (s *stage) clone(original *os.File, base string) (*os.File, error) {
 	if err := unix.Fclonefileat(int(original.Fd()), s.fd, base, 0); err != nil {

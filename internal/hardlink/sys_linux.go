@@ -3,7 +3,6 @@ package hardlink
 import (
 	"errors"
 	"os"
-	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,20 +13,6 @@ func mountOf(dir *directory) [2]uint64 {
 	var stat unix.Statx_t
 	_ = unix.Statx(unix.AT_FDCWD, dir.path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_MNT_ID, &stat)
 	return [2]uint64{dir.device, stat.Mnt_id}
-}
-
-// These refuse a lease for reasons of their own.
-var remoteFileSystems = []uint32{unix.NFS_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC}
-
-// hasWriter reports whether any process has the file open or mapped for writing,
-// which is when the kernel refuses a lease for reading.
-func hasWriter(fd int) bool {
-	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK)
-	if err == nil {
-		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK)
-	}
-	var disk unix.Statfs_t
-	return errors.Is(err, unix.EAGAIN) && unix.Fstatfs(fd, &disk) == nil && !slices.Contains(remoteFileSystems, uint32(disk.Type))
 }
 
 // clone makes a copy that shares the original's blocks, as btrfs and XFS can.

@@ -29,6 +29,8 @@ func describe(before, after snapshot.Entry) string {
 		return fmt.Sprintf("was %s, now %s", typeNames[before.Type], typeNames[after.Type])
 	case bothExist && before.Mode != after.Mode:
 		return fmt.Sprintf("mode %03o to %03o", before.Mode, after.Mode)
+	case !snapshot.SameAttributes(before, after):
+		return "other extended attributes or ACL"
 	case unsaved != snapshot.Saved:
 		return "not saved: " + unsaved.String()
 	}

@@ -23,6 +23,9 @@ func Look() *Users {
 
 func describe(name, pid string) string { return fmt.Sprintf("%s (process %s)", term.Quote(name), pid) }
 
+// HasSeenWriter reports whether a process had the file open for writing, by this name.
+func (u *Users) HasSeenWriter(file string) bool { return u.writing[file] != "" }
+
 // Writer describes a process that has a file open or mapped for writing, or returns
 // "". It also asks the kernel, which knows of the processes in other containers.
 func (u *Users) Writer(file string) string {

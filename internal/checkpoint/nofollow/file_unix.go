@@ -51,6 +51,8 @@ func (f file) NextData(offset int64) int64 {
 
 func (f file) Stat() (Stat, error) { return statDescriptor(int(f)) }
 
+func (f file) HasWriter() bool { return HasWriter(int(f)) }
+
 func (f file) Chmod(mode uint32) error { return unix.Fchmod(int(f), mode) }
 
 func (f file) Truncate(size int64) error { return unix.Ftruncate(int(f), size) }

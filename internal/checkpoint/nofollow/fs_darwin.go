@@ -13,7 +13,8 @@ func (d directory) FileSystem() FileSystem {
 	return FileSystem{HoldsNoWork: stat.Flags&unix.MNT_RDONLY != 0}
 }
 
-func (f file) HasWriter() bool { return false }
+// HasWriter cannot tell, since macOS has no leases for ordinary programs.
+func HasWriter(int) bool { return false }
 
 func (f file) Clone(path string) error {
 	err := unix.Fclonefileat(int(f), unix.AT_FDCWD, path, unix.CLONE_NOOWNERCOPY)

@@ -35,19 +35,19 @@ func (d directory) FileSystem() FileSystem {
 	}
 }
 
-// HasWriter asks for a read lease, which the kernel refuses while there is a
-// writer. The lease ends at once, because a new writer would have to wait for it.
-func (f file) HasWriter() bool {
+// HasWriter is [File.HasWriter] for a descriptor. It asks for a read lease, which the kernel
+// refuses while there is a writer. The lease ends at once, because a new writer would have to wait for it.
+func HasWriter(fd int) bool {
 	// Such a writer would send us SIGIO. Go's runtime swallows this signal instead.
-	_, _ = unix.FcntlInt(uintptr(f), unix.F_SETSIG, int(unix.SIGURG))
-	_, err := unix.FcntlInt(uintptr(f), unix.F_SETLEASE, unix.F_RDLCK)
+	_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETSIG, int(unix.SIGURG))
+	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK)
 	if err == nil {
-		_, _ = unix.FcntlInt(uintptr(f), unix.F_SETLEASE, unix.F_UNLCK) // closing ends it too
+		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK) // closing ends it too
 	}
 	if !errors.Is(err, unix.EAGAIN) {
 		return false
 	}
-	kind, _ := kindOf(int(f))
+	kind, _ := kindOf(fd)
 	return !slices.Contains(onNetwork, kind)
 }
 

@@ -40,8 +40,18 @@ type Stat struct {
 	MountPoint    bool  // only Linux says; elsewhere, compare devices
 }
 
+// Attributes are extended attributes, by name. On Linux they include the ACLs.
+type Attributes map[string]string
+
+// Attributed is an open file or directory.
+type Attributed interface {
+	Attributes() Attributes
+	ChangeAttributes(from, to Attributes) error
+}
+
 // A Dir is an open directory. A name is always a single path element.
 type Dir interface {
+	Attributed
 	Names() ([]string, error)
 	// Stat reports a missing entry as one of type Absent.
 	Stat(name string) (Stat, error)
@@ -68,6 +78,7 @@ type Dir interface {
 
 // A File is an open file.
 type File interface {
+	Attributed
 	io.ReaderAt
 	io.WriterAt
 	io.Closer

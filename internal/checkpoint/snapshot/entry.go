@@ -69,6 +69,8 @@ const (
 	Open
 	// Mounted is an entry on which a file system is mounted.
 	Mounted
+	// KnownAttributes is an entry whose extended attributes were read. Format 1 had none.
+	KnownAttributes
 )
 
 // An Entry is a file, a directory or a symlink at one moment. The zero Entry
@@ -84,6 +86,7 @@ type Entry struct {
 	Inode             uint64
 	Hash              pack.Hash // of a file's contents, or a directory's listing
 	Target            string    // of a symlink; for a rebuildable directory, the command that rebuilds it
+	Attributes        string    // encoded
 }
 
 // Top returns the entry for the whole snapshot that has this hash.
@@ -106,11 +109,16 @@ func (e Entry) RefillsItself() bool { return e.Unsaved == Rebuildable && e.Targe
 
 func (e Entry) hasTarget() bool { return e.Type == nofollow.Symlink || e.Unsaved == Rebuildable }
 
-// Same reports whether two entries have one type, mode and content. It does not
+// SameMetadata reports whether two entries have one type and mode, and the same attributes.
+func SameMetadata(a, b Entry) bool {
+	return a.Type == b.Type && a.Mode == b.Mode && SameAttributes(a, b)
+}
+
+// Same reports whether two entries have the same metadata and content. It does not
 // look inside directories. Unsaved files can only be compared by size and time.
 func Same(a, b Entry) bool {
 	switch {
-	case a.Type != b.Type || a.Mode != b.Mode:
+	case !SameMetadata(a, b):
 		return false
 	case a.Type == nofollow.Symlink:
 		return a.Target == b.Target

@@ -27,6 +27,9 @@ func encodeListing(entries []Entry) []byte {
 		if e.hasTarget() {
 			out = appendText(out, e.Target)
 		}
+		if e.Has(KnownAttributes) {
+			out = appendText(out, e.Attributes)
+		}
 	}
 	return out
 }
@@ -54,6 +57,9 @@ func parseListing(listing []byte) ([]Entry, error) {
 		}
 		if e.hasTarget() {
 			e.Target = d.text()
+		}
+		if e.Has(KnownAttributes) {
+			e.Attributes = d.text()
 		}
 		entries = append(entries, e)
 	}

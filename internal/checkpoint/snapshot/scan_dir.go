@@ -35,6 +35,7 @@ func (s *scanner) directory(parent *place, e Entry, device uint64, earlier []Ent
 		}
 		var listings [][]Entry
 		if e.Unsaved == Saved {
+			e = e.withAttributes(at.dir)
 			listings = s.listEarlier(earlier)
 			if s.Entering != nil {
 				s.Entering(at.path)

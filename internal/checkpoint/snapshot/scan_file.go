@@ -25,8 +25,8 @@ func (s *scanner) file(at *place, e Entry, allocated int64, earlier []Entry) Ent
 	for _, old := range earlier {
 		// Any write moves a file's ctime, and no program can set it.
 		isTrusted := old.IsFile() && !old.Has(Recent|Unsettled|Open) && !at.fileSystem.MissesWrites
-		if isTrusted && sameVersion(old, e) && s.reader.isStored(old) {
-			e.Hash, e.Marks = old.Hash, e.Marks|old.Marks&Chunked
+		if isTrusted && (s.Compare || old.Has(KnownAttributes)) && sameVersion(old, e) && s.reader.isStored(old) {
+			e.Hash, e.Attributes, e.Marks = old.Hash, old.Attributes, e.Marks|old.Marks&(Chunked|KnownAttributes)
 			return e
 		}
 	}
@@ -85,6 +85,7 @@ func (s *scanner) readOnce(dir nofollow.Dir, e Entry, earlier []Entry) (Entry, n
 		return e, nofollow.Stat{}, err
 	}
 	defer file.Close()
+	e = e.withAttributes(file)
 	if e.Size > 0 && file.HasWriter() {
 		e.Marks |= Open
 	}

@@ -53,20 +53,26 @@ type Save struct {
 func (s Save) IsStep() bool { return s.Counts != Counts{} }
 
 // Saves returns those of a run, oldest first. A line that was cut short is no save.
-func (s *Store) Saves(r *Record) (saves []Save, err error) {
-	path := s.runPath(r.name() + savesSuffix)
+func (s *Store) Saves(r *Record) ([]Save, error) {
+	saves, _, err := readSaves(s.runPath(r.name() + savesSuffix))
+	return saves, err
+}
+
+// readSaves also returns the offset at which the last whole line ends.
+func readSaves(path string) (saves []Save, end int, err error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil, 0, nil
 	}
-	for line := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
+	end = bytes.LastIndexByte(data, '\n') + 1
+	for line := range bytes.Lines(data[:end]) {
 		var save Save
 		if json.Unmarshal(line, &save) != nil {
-			return saves, fmt.Errorf("%w: line %d of %q is no save", pack.ErrDamaged, len(saves)+1, path)
+			return saves, end, fmt.Errorf("%w: line %d of %q is no save", pack.ErrDamaged, len(saves)+1, path)
 		}
 		saves = append(saves, save)
 	}
-	return saves, err
+	return saves, end, err
 }
 
 // HasSaves reports whether anybody has begun a log for a run.
@@ -77,6 +83,7 @@ type Log struct {
 	Saves []Save
 	lock  *Lock
 	path  string
+	end   int // of its last whole line
 }
 
 // OpenLog waits for the lock. The caller must call Close.
@@ -86,7 +93,7 @@ func (s *Store) OpenLog(ctx context.Context, r *Record) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	saves, err := s.Saves(r)
+	saves, end, err := readSaves(path)
 	if err == nil {
 		err = s.Reader.Packs.Refresh() // whoever had the lock may have stored more
 	}
@@ -94,7 +101,7 @@ func (s *Store) OpenLog(ctx context.Context, r *Record) (*Log, error) {
 		lock.Release()
 		return nil, err
 	}
-	return &Log{Saves: saves, lock: lock, path: path}, nil
+	return &Log{Saves: saves, lock: lock, path: path, end: end}, nil
 }
 
 // Close releases the lock.
@@ -106,21 +113,16 @@ func (l *Log) Add(save Save) error {
 	if err != nil {
 		return err
 	}
-	data, err := os.ReadFile(l.path)
-	if err != nil {
-		return err
-	}
 	file, err := os.OpenFile(l.path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
 	// What a full disk or a kill left of a line is written over.
-	end := int64(bytes.LastIndexByte(data, '\n') + 1)
-	if err = file.Truncate(end); err == nil {
-		_, err = file.WriteAt(append(line, '\n'), end)
+	if err = file.Truncate(int64(l.end)); err == nil {
+		_, err = file.WriteAt(append(line, '\n'), int64(l.end))
 	}
 	if err = errors.Join(err, file.Close()); err == nil {
-		l.Saves = append(l.Saves, save)
+		l.Saves, l.end = append(l.Saves, save), l.end+len(line)+1
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/contain/contain/internal/checkpoint/change"
 	"github.com/contain/contain/internal/checkpoint/gitstate"
 	"github.com/contain/contain/internal/checkpoint/snapshot"
+	"github.com/contain/contain/internal/fspath"
 )
 
 // A Net is what the chosen spans of a selection add up to, as two snapshots that
@@ -45,7 +46,7 @@ type adder struct {
 
 // add works on a path that lies in a repository, if repo is set.
 func (a *adder) add(file string, repo *gitstate.Repo, sum, span pair) pair {
-	holdsState := file == "" || a.scope.IsState(file) || slices.ContainsFunc(a.scope.States, func(s change.State) bool { return isAbove(file, s.Path) })
+	holdsState := file == "" || a.scope.IsState(file) || slices.ContainsFunc(a.scope.States, func(s change.State) bool { return fspath.Within(file, s.Path) })
 	switch {
 	case snapshot.Identical(span.before, span.after):
 		return sum
@@ -58,8 +59,6 @@ func (a *adder) add(file string, repo *gitstate.Repo, sum, span pair) pair {
 	}
 	return a.addUnit(file, repo, []pair{sum}, []pair{span}, a.reader.Differ)[0]
 }
-
-func isAbove(dir, file string) bool { return len(file) > len(dir) && file[:len(dir)+1] == dir+"/" }
 
 // isOnePiece reports whether a directory's files make sense only as they were at one moment.
 func (a *adder) isOnePiece(dir string, repo *gitstate.Repo, state snapshot.Entry) bool {
@@ -106,11 +105,10 @@ func (a *adder) addInside(dir string, repo *gitstate.Repo, sum, span pair) pair 
 		}
 	}
 	// The directory itself is added up like a file.
-	bare := func(e snapshot.Entry) snapshot.Entry { return snapshot.Entry{Type: e.Type, Mode: e.Mode} }
 	outside := sum
-	if a.isChosen && bare(span.before) != bare(span.after) {
+	if a.isChosen && !snapshot.SameMetadata(span.before, span.after) {
 		outside.after = span.after
-	} else if !a.isChosen && bare(sum.before) == bare(sum.after) {
+	} else if !a.isChosen && snapshot.SameMetadata(sum.before, sum.after) {
 		outside = pair{span.after, span.after}
 	}
 	if !outside.before.IsDir() && slices.ContainsFunc(before, snapshot.Entry.Exists) {
@@ -177,5 +175,5 @@ func isBookkeeping(repo *gitstate.Repo, file string) bool {
 	}
 	_, rest := repo.Split(file)
 	role := gitstate.RoleOf(rest)
-	return repo.IsSiblings(file) || isAbove("refs/remotes", rest) || (role != gitstate.Refs && role != gitstate.Common)
+	return repo.IsSiblings(file) || fspath.Within("refs/remotes", rest) || (role != gitstate.Refs && role != gitstate.Common)
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/contain/contain/internal/checkpoint/inuse"
 	"github.com/contain/contain/internal/checkpoint/nofollow"
@@ -95,7 +94,7 @@ func (p *Plan) Room() (bytes int64) {
 func (a *applier) note(n *node, err error) {
 	switch {
 	case err == nil || a.ctx.Err() != nil:
-	case !a.isCommitting && (errors.Is(err, pack.ErrDamaged) || IsDiskFull(err)):
+	case !a.isCommitting && (errors.Is(err, pack.ErrDamaged) || fspath.IsDiskFull(err)):
 		a.stop(err)
 	case n.group != nil:
 		a.drop(n.group, fmt.Errorf("%s: %w", filepath.Base(n.path), err))
@@ -103,11 +102,6 @@ func (a *applier) note(n *node, err error) {
 		a.failures = append(a.failures, Failure{Path: n.path, Why: err.Error()})
 	}
 	n.failed = n.failed || err != nil
-}
-
-// IsDiskFull reports whether err says that a disk or a quota has no room.
-func IsDiskFull(err error) bool {
-	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
 func (a *applier) drop(g *group, err error) {
@@ -203,7 +197,10 @@ func (a *applier) discard(parent nofollow.Dir, n *node) error {
 func (a *applier) commit(parent nofollow.Dir, n *node) (err error) {
 	name := filepath.Base(n.path)
 	if n.isKept() {
-		return a.inDirectory(parent, name, n, n.want.Mode, a.commit)
+		if !snapshot.SameAttributes(n.want, n.have) {
+			err = restoreDirAttributes(parent, name, n.want)
+		}
+		return cmp.Or(a.inDirectory(parent, name, n, n.want.Mode, a.commit), err)
 	}
 	defer func() { _ = a.discard(parent, n) }()
 	if n.failed || (n.group != nil && n.group.dropped) {

@@ -214,13 +214,17 @@ func (p *planner) keptDirectory(z zone, at spot) *node {
 	}
 	// An undo opens up directories while it works in them.
 	wasOpenedUp := p.Resuming && at.now.Mode == at.after.Mode|ownerAccess
-	changedByRun := at.before.Mode != at.after.Mode
-	modeDiffers := at.before.Mode != at.now.Mode && p.isSelected(at.path)
+	changedByRun := !snapshot.SameMetadata(at.before, at.after)
+	differs := !snapshot.SameMetadata(at.before, at.now) && p.isSelected(at.path)
 	switch {
-	case modeDiffers && (wasOpenedUp || (changedByRun && (at.after.Mode == at.now.Mode || p.Resuming))):
+	case differs && (wasOpenedUp || (changedByRun && (snapshot.SameMetadata(at.after, at.now) || p.Resuming))):
+		note := fmt.Sprintf("mode %03o", at.before.Mode)
+		if !snapshot.SameAttributes(at.before, at.now) {
+			n.want.Attributes, note = at.before.Attributes, note+", extended attributes and ACL"
+		}
 		n.want.Mode = at.before.Mode
-		p.show(z, n, fmt.Sprintf("mode %03o", n.want.Mode))
-	case modeDiffers && changedByRun && at.after.Exists():
+		p.show(z, n, note)
+	case differs && changedByRun && at.after.Exists():
 		p.leaveIn(z, Left{Path: at.path, Why: changedLater})
 	}
 	if at.before.IsDir() && at.now.IsDir() && at.after.Unsaved == snapshot.Saved {
@@ -228,7 +232,7 @@ func (p *planner) keptDirectory(z zone, at spot) *node {
 	} else if at.before.IsDir() {
 		p.leaveIn(z, Left{Path: at.path, Why: "what the run left there could not be read"})
 	}
-	if len(n.children) == 0 && n.want.Mode == n.have.Mode {
+	if len(n.children) == 0 && snapshot.SameMetadata(n.want, n.have) {
 		return nil
 	}
 	return n

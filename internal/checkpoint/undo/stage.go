@@ -52,6 +52,9 @@ func (a *applier) make(dir nofollow.Dir, name string, n *node) error {
 			return err
 		}
 		giveToOwner(dir, name, n.want)
+		if err := restoreDirAttributes(dir, name, n.want); err != nil {
+			return err
+		}
 		return a.inDirectory(dir, name, n, n.want.Mode, func(dir nofollow.Dir, child *node) error {
 			return a.make(dir, filepath.Base(child.path), child)
 		})
@@ -66,6 +69,17 @@ func (a *applier) make(dir nofollow.Dir, name string, n *node) error {
 	return err
 }
 
+// restoreDirAttributes leaves the directory with a mode that the caller has to put right.
+func restoreDirAttributes(parent nofollow.Dir, name string, like snapshot.Entry) error {
+	_ = parent.Chmod(name, like.Mode|ownerAccess) // the next steps tell whether that matters
+	dir, err := parent.OpenDir(name)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return like.RestoreAttributes(dir)
+}
+
 func (a *applier) overwrite(dir nofollow.Dir, n *node) error {
 	file, err := dir.Overwrite(filepath.Base(n.path))
 	if err != nil {
@@ -74,13 +88,14 @@ func (a *applier) overwrite(dir nofollow.Dir, n *node) error {
 	return a.write(dir, filepath.Base(n.path), file, n)
 }
 
-// write gives an empty file its contents, owner, mode and time, and closes it.
+// write gives an empty file its contents, owner, attributes, mode and time, and closes it.
 func (a *applier) write(dir nofollow.Dir, name string, file nofollow.File, n *node) error {
 	err := a.fill(file, n)
 	if err == nil && n.text == nil && n.want.Has(snapshot.Chunked) {
 		err = file.Truncate(n.want.Size) // it may end in a hole
 	}
 	giveToOwner(dir, name, n.want) // before the mode, since it clears the setuid bit
+	err = cmp.Or(err, n.want.RestoreAttributes(file))
 	if stat, _ := file.Stat(); err == nil && stat.Mode != n.want.Mode {
 		err = file.Chmod(n.want.Mode)
 	}

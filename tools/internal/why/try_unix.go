@@ -81,7 +81,7 @@ func mayCreateIn(dir string) bool {
 	if errors.Is(err, errors.ErrUnsupported) {
 		err = createAndRemove(dir)
 	}
-	return err == nil || errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT)
+	return err == nil || fspath.IsDiskFull(err)
 }
 
 func createAndRemove(dir string) error {

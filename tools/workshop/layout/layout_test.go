@@ -25,6 +25,7 @@ const (
 
 var engineLibraries = []string{
 	sys, term, toml, "github.com/docker/go-units", "github.com/fsnotify/fsnotify", "github.com/restic/chunker", "github.com/tailscale/hujson",
+	"github.com/rogpeppe/go-internal/diff",
 }
 
 // modules says what each may import besides itself and the standard library.
