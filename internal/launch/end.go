@@ -177,7 +177,6 @@ func (o *owner) wait() error {
 	close(o.finished)
 	<-o.done
 
-	o.isAllEnded = o.endErr == nil && (o.cause != nil || o.plan.EndSurvivors)
 	o.reportSurvivors(o.survivors)
 	if o.endErr != nil {
 		o.notify(o.endErr.Error())

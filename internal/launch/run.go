@@ -29,8 +29,6 @@ type run struct {
 	plan plan.Plan
 	hold *hold // set by Supervise
 
-	isAllEnded bool // set by Start, once it has ended every process of the run
-
 	// Unset for a run with no checkpoint:
 	checkpoint *checkpoint.Run
 	steps      *steps.Recorder
@@ -248,7 +246,7 @@ func (r *run) finish(status syscall.WaitStatus, waitErr error) error {
 // which is this process's child, stays for as long as any process of the run does.
 func (r *run) mayHaveSurvivors() bool {
 	isSupervised := r.hold != nil
-	return !r.isAllEnded && (!isSupervised || mayHaveChildren())
+	return !isSupervised || mayHaveChildren()
 }
 
 func (r *run) notify(notices ...string) {

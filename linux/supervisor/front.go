@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -39,7 +40,9 @@ func Spawn(program string, attr *syscall.SysProcAttr) (s *Supervisor, err error)
 	}
 	defer unix.Close(ends[1])
 	argv := []string{processName, flag, strconv.Itoa(ends[1])}
-	pid, err := spawnUnstoppable(program, argv, &syscall.ProcAttr{Env: os.Environ(), Files: inheritedWith(ends[1]), Sys: attr})
+	// It may linger after the run, and must not pass for a user of the command's temp directory.
+	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "TMPDIR=") })
+	pid, err := spawnUnstoppable(program, argv, &syscall.ProcAttr{Env: env, Files: inheritedWith(ends[1]), Sys: attr})
 	if err != nil {
 		_ = unix.Close(ends[0])
 		return nil, err

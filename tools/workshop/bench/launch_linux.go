@@ -26,6 +26,7 @@ func (l *lab) launches() []result {
 		"contain-helper":     l.launch(bare, root, l.bin("contain-helper"), "--root", root, "--", nothing),
 		"contain run":        l.launch(bare, root, contain, "run", "--namespaces", "off", "--", nothing),
 		"with namespaces":    l.launch(bare, root, contain, "run", "--namespaces", "require", "--", nothing),
+		"no look for links":  l.launch(bare, root, contain, "run", "--namespaces", "require", "--accept-gap", "hardlinks", "--", nothing),
 		"bubblewrap":         l.launch(bubblewrap(root), root, nothing),
 		"large":              l.launch(bare, large, contain, "run", "--namespaces", "off", "--", nothing),
 	})
@@ -38,6 +39,7 @@ func (l *lab) launches() []result {
 	return []result{
 		ratio("`contain run` with the guard, to bubblewrap", m["contain run"], m["bubblewrap"], 1.8),
 		ratio("`contain run --namespaces require`, to bubblewrap", m["with namespaces"], m["bubblewrap"], 2.3),
+		ratio("The same without the look for hard links", m["no look for links"], m["bubblewrap"], 0),
 		ratio("`contain run` in 10,000 files, to 1,000", m["large"], m["contain run"], 0),
 		ratio("`linux.Start`, to bare `exec.Cmd`", m["linux.Start"], m["bare"], 1.25),
 		ratio("`contain-helper`, to the minimal Go program", m["contain-helper"], m["minimal Go program"], 1.15),

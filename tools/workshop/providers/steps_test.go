@@ -205,6 +205,23 @@ func TestAWipedHomeIsUndone(t *testing.T) {
 	})
 }
 
+func TestAnAgentWorksAndReportsItsStepsWithSecretsHidden(t *testing.T) {
+	each(t, []cli{claude, codex, copilot, opencode}, func(u *turn) {
+		u.write(filepath.Join(u.home, ".aws", "credentials"), "sesame")
+		u.write(filepath.Join(u.root, ".env"), "sesame")
+		u.scriptTask("cat .env ~/.aws/credentials >seen; echo ran >>seen")
+		u.execute(u.commandLine(containDev...)...)
+		u.wantTexts(map[string]string{"seen": "sesamesesameran\n"}) // the control
+
+		u.scriptTask("cat ~/.aws/credentials .env >seen; echo ran >>seen")
+		u.execute(u.commandLine("contain", "dev", "--hide", ".env", "--with", "hide-secrets", "--")...)
+		u.wantTexts(map[string]string{"seen": "ran\n"})
+		if steps := u.typeInShell("contain changes --steps"); !strings.Contains(steps, prompt) {
+			u.Error("the steps have no labels")
+		}
+	})
+}
+
 func TestHooksLeaveSubcommandsAlone(t *testing.T) {
 	each(t, []cli{claude, codex, copilot, opencode}, func(u *turn) {
 		for _, args := range [][]string{{"--version"}, {"mcp", "list"}} {
