@@ -36,9 +36,9 @@ type Restrictions struct {
 	PrivateTemp Mode
 
 	// PrivateTempDir is an empty directory outside every grant. What the command
-	// leaves in its own /tmp is stored in its subdirectory "tmp", with the files of its
-	// /dev/shm in "tmp/dev-shm", and the caller removes it. If unset, all that is kept
-	// in memory and lost when the run ends.
+	// leaves in its own /tmp is stored in its subdirectory "tmp", with the regular files of
+	// its /dev/shm in "tmp/from-dev-shm", and the caller removes it. If unset, all that is
+	// kept in memory and lost when the run ends.
 	PrivateTempDir string
 
 	// PrivateTempHidden lists paths whose sockets do not connect through the

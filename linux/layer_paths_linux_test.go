@@ -114,7 +114,7 @@ func TestLayerPrivateTemp(t *testing.T) {
 			if contents(s.root+"/f") != "real\n" || contents(host+"/granted/f") != "real\n" {
 				t.Error("a change in the root or the grant was lost")
 			}
-			store := r.PrivateTempDir + map[string]string{"/tmp": "/tmp/", "/dev/shm": "/tmp/dev-shm/"}[temp]
+			store := r.PrivateTempDir + map[string]string{"/tmp": "/tmp/", "/dev/shm": "/tmp/from-dev-shm/"}[temp]
 			if contents(store+filepath.Base(fresh)) != "mine\n" {
 				t.Error("the new file was not kept")
 			}
@@ -122,6 +122,21 @@ func TestLayerPrivateTemp(t *testing.T) {
 				t.Errorf("a second run with the same directory: %v", err)
 			}
 		})
+	}
+}
+
+func TestLayerKeepsOddFilesOfSharedMemory(t *testing.T) {
+	needLayer(t)
+	s, r, host := newSite(t), withPrivateTemp(t), dirIn(t, "/dev/shm")
+	got := runInside(t, s.restricted(r), s.script(`cd `+host+` && odd=$(printf 'a\377') && mkdir "$odd" && echo odd >"$odd/f" && mkfifo pipe &&
+		truncate -s 1G unused sparse && echo end >>sparse && echo done`))
+	store := r.PrivateTempDir + "/tmp/from-dev-shm/" + filepath.Base(host)
+	if got.output != "done\n" || contents(store+"/a\xff/f") != "odd\n" || exists(store+"/unused") || exists(host+"/sparse") {
+		t.Errorf("got %+v", got)
+	}
+	var sparse unix.Stat_t
+	if err := unix.Stat(store+"/sparse", &sparse); err != nil || sparse.Size != 1<<30+4 || sparse.Blocks > 1<<13 {
+		t.Errorf("the sparse file has %d bytes in %d blocks: %v", sparse.Size, sparse.Blocks, err)
 	}
 }
 

@@ -30,8 +30,9 @@ var TempLitter = []string{
 	".dotnet/", ".nuget/", ".templateengine/", ".local/share/NuGet/", "NuGetScratch*/", "MSBuildTemp*/", "VBCSCompiler/",
 
 	// Segments that programs leak in a private /dev/shm.
-	"dev-shm/sem.*", "dev-shm/psm_*", "dev-shm/PostgreSQL.*", "dev-shm/torch_*", "dev-shm/nccl-*", "dev-shm/__KMP_REGISTERED_LIB_*",
-	"dev-shm/pulse-shm-*", "dev-shm/lttng-ust-*", "dev-shm/.org.chromium.Chromium.*", "dev-shm/.com.google.Chrome.*",
+	"from-dev-shm/sem.*", "from-dev-shm/psm_*", "from-dev-shm/PostgreSQL.*", "from-dev-shm/torch_*", "from-dev-shm/nccl-*",
+	"from-dev-shm/__KMP_REGISTERED_LIB_*", "from-dev-shm/pulse-shm-*", "from-dev-shm/lttng-ust-*",
+	"from-dev-shm/.org.chromium.Chromium.*", "from-dev-shm/.com.google.Chrome.*",
 
 	// claude's copies of its commands' output. Its scratchpad, beside them, is work.
 	"claude-????-cwd", "claude-[0-9]*/*/*/tasks/",

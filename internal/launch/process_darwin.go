@@ -30,5 +30,5 @@ func awaitExit(pid int) error {
 	}
 }
 
-// mayHaveChildren does not look, since no process here adopts a run's orphans.
-func mayHaveChildren() bool { return true }
+// hasChildren is not asked here, where no supervisor adopts a run's orphans.
+func hasChildren() bool { return false }

@@ -16,6 +16,6 @@ func awaitExit(pid int) error {
 	}
 }
 
-func mayHaveChildren() bool {
+func hasChildren() bool {
 	return !errors.Is(unix.Waitid(unix.P_ALL, 0, new(unix.Siginfo), unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil), unix.ECHILD)
 }

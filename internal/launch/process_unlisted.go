@@ -7,4 +7,4 @@ import "errors"
 // awaitExit cannot wait without reaping here, so the end is known only from cmd.Wait.
 func awaitExit(int) error { return errors.ErrUnsupported }
 
-func mayHaveChildren() bool { return true }
+func hasChildren() bool { return false }

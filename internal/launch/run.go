@@ -224,7 +224,7 @@ func (r *run) finish(status syscall.WaitStatus, waitErr error) error {
 		r.notify(err.Error())
 	}
 	r.bus.Stop()
-	if r.mayHaveSurvivors() && r.scratch.IsInUse() {
+	if r.hasSurvivors() {
 		r.notify(scratch.Leave(r.scratch, r.private)...)
 	} else {
 		r.notify(scratch.Finish(r.scratch, r.private)...)
@@ -242,11 +242,13 @@ func (r *run) finish(status syscall.WaitStatus, waitErr error) error {
 	return r.checkDeclarations()
 }
 
-// mayHaveSurvivors spares most runs a look at every process. On Linux the supervisor,
-// which is this process's child, stays for as long as any process of the run does.
-func (r *run) mayHaveSurvivors() bool {
-	isSupervised := r.hold != nil
-	return !isSupervised || mayHaveChildren()
+// hasSurvivors reports whether a process has outlived the command. On Linux a supervisor
+// stays for as long as one does, and under [Supervise] it is this process's child.
+func (r *run) hasSurvivors() bool {
+	if isSupervised := r.hold != nil; isSupervised && runtime.GOOS == "linux" {
+		return hasChildren()
+	}
+	return r.scratch.IsInUse()
 }
 
 func (r *run) notify(notices ...string) {

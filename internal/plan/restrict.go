@@ -49,15 +49,26 @@ func (p *planner) restrict() error {
 	return err
 }
 
-// worktreesInState protects those that the user has not granted. Where that is sure to
-// hold it is required, so that checkpoints and the look for hard links leave them alone.
-func (p *planner) worktreesInState() []core.Protection {
-	worktrees := slices.DeleteFunc(catalog.WorktreesInState(p.call()), func(worktree core.Protection) bool {
-		return slices.ContainsFunc(p.Policy.Grants(), func(g core.Grant) bool {
-			overlaps := fspath.Within(g.Path, worktree.Path) || fspath.Within(worktree.Path, g.Path)
-			return overlaps && g.Origin != core.OriginBinding && !p.isState(g.Path)
-		})
-	})
+// worktreesInState protects as much of them as the user has not granted. Where that is sure
+// to hold it is required, so that checkpoints and the look for hard links leave them alone.
+func (p *planner) worktreesInState() (worktrees []core.Protection) {
+	var granted []string
+	for _, g := range p.Policy.Grants() {
+		if g.Origin != core.OriginBinding && !p.isState(g.Path) {
+			granted = append(granted, g.Path)
+		}
+	}
+	for _, worktree := range catalog.WorktreesInState(p.call()) {
+		paths := []string{worktree.Path}
+		if slices.ContainsFunc(granted, func(grant string) bool { return fspath.Within(grant, worktree.Path) }) {
+			continue
+		} else if slices.ContainsFunc(granted, func(grant string) bool { return fspath.Within(worktree.Path, grant) }) {
+			paths = entriesAround(worktree.Path, granted)
+		}
+		for _, worktree.Path = range paths {
+			worktrees = append(worktrees, worktree)
+		}
+	}
 	if len(worktrees) == 0 || slices.Contains(p.AcceptGaps, core.GapProtect) {
 		return worktrees
 	}

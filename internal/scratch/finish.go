@@ -21,9 +21,12 @@ func Finish(spaces ...*Space) (notices []string) { return finish(spaces, false) 
 // Leave is [Finish] for a run that has left processes behind. It removes nothing.
 func Leave(spaces ...*Space) (notices []string) { return finish(spaces, true) }
 
-// IsInUse reports whether a process has s, which may be nil, as its temp directory.
-// It looks at every process.
-func (s *Space) IsInUse() bool { return s != nil && anyProcessHas("TMPDIR="+s.Dir) }
+// IsInUse reports whether a process has s, which may be nil, as its temp directory or has
+// a socket there. It looks at every process, but some hide their variables.
+func (s *Space) IsInUse() bool {
+	holds := func(socket string) bool { return fspath.Within(s.Dir, socket) }
+	return s != nil && (anyProcessHas("TMPDIR="+s.Dir) || slices.ContainsFunc(catalog.Listening(), holds))
+}
 
 func finish(spaces []*Space, isInUse bool) (notices []string) {
 	var kept []string

@@ -30,7 +30,7 @@ func describe(before, after snapshot.Entry) string {
 	case bothExist && before.Mode != after.Mode:
 		return fmt.Sprintf("mode %03o to %03o", before.Mode, after.Mode)
 	case !snapshot.SameAttributes(before, after):
-		return "other extended attributes or ACL"
+		return "its extended attributes or ACL differ"
 	case unsaved != snapshot.Saved:
 		return "not saved: " + unsaved.String()
 	}

@@ -218,12 +218,14 @@ func (p *planner) keptDirectory(z zone, at spot) *node {
 	differs := !snapshot.SameMetadata(at.before, at.now) && p.isSelected(at.path)
 	switch {
 	case differs && (wasOpenedUp || (changedByRun && (snapshot.SameMetadata(at.after, at.now) || p.Resuming))):
-		note := fmt.Sprintf("mode %03o", at.before.Mode)
-		if !snapshot.SameAttributes(at.before, at.now) {
-			n.want.Attributes, note = at.before.Attributes, note+", extended attributes and ACL"
+		var notes []string
+		if at.before.Mode != at.now.Mode {
+			n.want.Mode, notes = at.before.Mode, []string{fmt.Sprintf("mode %03o", at.before.Mode)}
 		}
-		n.want.Mode = at.before.Mode
-		p.show(z, n, note)
+		if !snapshot.SameAttributes(at.before, at.now) {
+			n.want.Attributes, notes = at.before.Attributes, append(notes, "extended attributes or ACL")
+		}
+		p.show(z, n, strings.Join(notes, ", "))
 	case differs && changedByRun && at.after.Exists():
 		p.leaveIn(z, Left{Path: at.path, Why: changedLater})
 	}

@@ -75,7 +75,7 @@ func (aside *stash) vacate(dir string) error {
 	return err
 }
 
-// keepLeftovers makes temp files of them, which are kept for some days.
+// keepLeftovers moves the stash's leftovers to the temp files, which are kept for some days.
 func (s *session) keepLeftovers() {
 	if len(s.aside.leftovers) == 0 {
 		return
@@ -88,7 +88,7 @@ func (s *session) keepLeftovers() {
 		}
 	}
 	for _, notice := range scratch.Finish(space) {
-		term.Say("%s", notice)
+		term.Say("in the place of the directories that were set aside, %s", notice)
 	}
 }
 
