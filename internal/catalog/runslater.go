@@ -4,7 +4,8 @@ package catalog
 // contents some program runs afterwards, outside any boundary.
 type RunsLater struct {
 	// Path is a file or a whole directory, written with slashes. A row for the
-	// checkout matches at any depth, and may hold the wildcards of path.Match.
+	// checkout matches at any depth, and may hold the wildcards of path.Match. In a
+	// row for a state, those match what is there when the run starts.
 	Path string
 	// Keys lists the settings that name something to run, if the file is JSON,
 	// TOML or git's config. A key is dotted, and * stands for any one part.

@@ -1,5 +1,7 @@
 package catalog
 
+import "strings"
+
 var (
 	claudeCommandKeys = []string{
 		"hooks", "statusLine", "subagentStatusLine", "fileSuggestion", "env", "processWrapper",
@@ -13,7 +15,7 @@ var (
 )
 
 func providerFilesInState() map[string][]RunsLater {
-	return map[string][]RunsLater{
+	rows := map[string][]RunsLater{
 		"claude": {
 			{Path: "settings.json", Keys: claudeCommandKeys, What: "claude's settings"},
 			{Path: ".claude.json", Keys: claudeServerKeys, What: "claude's MCP servers"},
@@ -50,4 +52,21 @@ func providerFilesInState() map[string][]RunsLater {
 			{Path: "data/settings/cline_mcp_settings.json", Keys: []string{"mcpServers"}, What: "cline's MCP servers"},
 		},
 	}
+	for provider, patterns := range handWritten {
+		for _, pattern := range strings.Fields(patterns) {
+			rows[provider] = append(rows[provider], RunsLater{Path: pattern, What: "your own instructions or scripts for " + provider})
+		}
+	}
+	return rows
+}
+
+// handWritten is what users write in a provider's state, for all its later sessions to
+// follow. The providers keep skills of their own under names that begin with a dot.
+var handWritten = map[string]string{
+	"claude":  "CLAUDE.md *.md *.sh *.py *.js keybindings.json agents commands hooks output-styles rules skills/[^.]*",
+	"codex":   "AGENTS.md *.md agents prompts rules/* skills/[^.]*",
+	"gemini":  "GEMINI.md agents commands hooks policies/* skills/[^.]*",
+	"copilot": "copilot-instructions.md agents instructions skills/[^.]*",
+	"qwen":    "QWEN.md agents commands skills/[^.]*",
+	"pi":      "AGENTS.md *.md prompts skills/[^.]*",
 }

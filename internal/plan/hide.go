@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,7 @@ type hider struct {
 // hiddenPaths returns the paths that the user and the presets hide, and contain's copies of them.
 func (p *planner) hiddenPaths() ([]core.Protection, error) {
 	h := hider{planner: p, tracked: map[string][]string{}}
-	for _, entry := range p.named(p.Hide, p.source.Hide, "hidden") {
+	for _, entry := range append(p.named(p.Hide, p.source.Hide, "hidden"), p.hiddenInOtherCheckouts()...) {
 		if err := h.addNamed(entry); err != nil {
 			return nil, p.source.Blame(entry.Key, err)
 		}
@@ -45,6 +46,35 @@ func (p *planner) hiddenPaths() ([]core.Protection, error) {
 			core.ErrRestrictionInvalid, len(copies))
 	}
 	return append(h.hidden, copies...), nil
+}
+
+// hiddenInOtherCheckouts returns what the config's relative paths name in the rest of the
+// project: at its top if the root lies further down, and in its other worktrees.
+func (p *planner) hiddenInOtherCheckouts() (entries []config.Entry) {
+	if len(p.source.Hide) == 0 {
+		return nil
+	}
+	top := cmp.Or(gitdir.TopLevel(p.Root), p.Root)
+	layout, _ := gitdir.Find(top)
+	checkouts := []string{top}
+	if layout.Kind == gitdir.Worktree {
+		checkouts = append(checkouts, filepath.Dir(layout.Common))
+	}
+	for _, sibling := range layout.Siblings() {
+		checkouts = append(checkouts, sibling.Checkout)
+	}
+	for _, entry := range p.source.Hide {
+		name := p.Env.Expand(entry.Path)
+		for _, checkout := range checkouts {
+			// A worktree's .env is often a symlink to the main checkout's, which is hidden there.
+			entry.Path = filepath.Join(checkout, name)
+			isPlain := !fspath.IsMissing(entry.Path) && fspath.Resolve(entry.Path) == entry.Path
+			if filepath.IsLocal(name) && isPlain && !fspath.Within(entry.Path, p.Root) {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries
 }
 
 func (h *hider) addNamed(entry config.Entry) error {
@@ -78,7 +108,9 @@ func (h *hider) addSecret(secret catalog.Secret, reason string) {
 // add refuses a path that git tracks in a writable place. Git would take it for
 // changed or deleted, and has the contents anyway.
 func (h *hider) add(path, reason string) error {
-	if slices.ContainsFunc(h.hidden, func(have core.Protection) bool { return fspath.Within(have.Path, path) }) {
+	// What an outer run hides, this one can neither see nor hide again.
+	if slices.ContainsFunc(h.hidden, func(have core.Protection) bool { return fspath.Within(have.Path, path) }) ||
+		slices.ContainsFunc(environ.Own().Hidden(), func(outer string) bool { return fspath.Within(outer, path) && fspath.IsMountPoint(outer) }) {
 		return nil
 	}
 	file, err := h.trackedAt(path)

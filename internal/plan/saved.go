@@ -3,8 +3,11 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/contain/contain/core"
 	"github.com/contain/contain/internal/catalog"
@@ -72,9 +75,15 @@ func (p Plan) runsLaterInState() (rows []catalog.RunsLater) {
 		}
 		state := fspath.Resolve(b.Write[0].In(p.Env))
 		for _, row := range files {
-			row.Path = filepath.Join(state, row.Path)
-			if p.Covers(row.Path) && !fspath.Within(p.Root, row.Path) {
-				rows = append(rows, row)
+			names := []string{row.Path}
+			if strings.Contains(row.Path, "*") && p.Covers(state) {
+				names, _ = fs.Glob(os.DirFS(state), row.Path) // the catalogue's patterns are well formed
+			}
+			for _, name := range names {
+				row.Path = filepath.Join(state, name)
+				if p.Covers(row.Path) && !fspath.Within(p.Root, row.Path) && !strings.Contains(name, "*") {
+					rows = append(rows, row)
+				}
 			}
 		}
 	}

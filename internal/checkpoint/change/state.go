@@ -106,12 +106,16 @@ func isLost(file File) bool {
 	return wasWork && (file.After.Type != file.Before.Type || isEmptied)
 }
 
-// IsBegunAnew reports whether a file of a damaged state has shrunk so far that its
-// program seems to have found it gone, and started it again.
+// IsBegunAnew reports whether a file has shrunk so far that it seems to have been started
+// again. That counts for a file of settings, and for any in a damaged state.
 func (j *Judge) IsBegunAnew(file File) bool {
 	state, found := j.stateOf(file.Path)
-	return found && j.damaged[state] && file.Before.IsFile() && !isLost(file) && file.After.Size < file.Before.Size/2 &&
-		catalog.DatabaseOf(file.Path) == ""
+	hasShrunk := file.Before.IsFile() && !isLost(file) && file.After.Size < file.Before.Size/2
+	if !found || !hasShrunk || catalog.DatabaseOf(file.Path) != "" {
+		return false
+	}
+	row, runsLater := j.RowInState(file.Path)
+	return j.damaged[state] && !runsLater || len(row.Keys) > 0
 }
 
 // IsRoutine reports whether a change is a program's own work on its state. Such a

@@ -23,18 +23,25 @@ func (p *planner) visitState(z zone, at spot) (n *node, isHandled bool) {
 		return nil, true
 	}
 	begunAnew := p.judge.IsBegunAnew(at.change())
-	if begunAnew {
-		p.leave(Left{Path: at.path, Why: "its program has started it again; name it to put the old one back"})
+	n, isHandled = p.revertKeys(z, at)
+	// Taking a key back may be all that it needs.
+	if isMended := n != nil && int64(len(n.text)) >= at.before.Size/2; begunAnew && !isMended {
+		p.leave(Left{Path: at.path, Why: "it seems to have been started again; name it to put the old one back"})
 	}
+	return n, isHandled || begunAnew
+}
+
+// revertKeys handles a file of settings, of which only some keys are to go back.
+func (p *planner) revertKeys(z zone, at spot) (n *node, isHandled bool) {
 	row, found := p.RowInState(at.path)
 	if !found || len(row.Keys) == 0 || at.after.Size == 0 || !at.now.IsFile() {
-		return nil, begunAnew
+		return nil, false
 	}
 	var files [3]settings.File
 	for i, e := range []snapshot.Entry{at.before, at.after, at.now} {
 		var isUnderstood bool
 		if files[i], isUnderstood = change.ReadSettings(p.reader, at.path, e); !isUnderstood {
-			return nil, begunAnew
+			return nil, false
 		}
 	}
 	reversal, err := settings.Revert(files[0], files[1], files[2], row.Keys, p.Force)

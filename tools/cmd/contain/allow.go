@@ -44,7 +44,8 @@ func defineAllow(flags *pflag.FlagSet) func([]string) error {
 		if *root != "" {
 			policy.selection.Root = absolute(*root)
 		}
-		if _, err := policy.options(nil); err != nil {
+		o, err := policy.options(nil)
+		if err != nil {
 			return err
 		}
 		project, err := allow.Open(policy.config, policy.selection.Root, e)
@@ -56,6 +57,9 @@ func defineAllow(flags *pflag.FlagSet) func([]string) error {
 			return project.List(os.Stdout)
 		case *remove:
 			return takeBack(project, items)
+		}
+		if err := allow.CheckRestrictions(items, o); err != nil {
+			return err
 		}
 		return grant(project, items, *yes)
 	}

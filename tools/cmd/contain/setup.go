@@ -75,7 +75,7 @@ func removeSetup(e environ.Env, yes bool) error {
 	if err := applySetup(change, yes); err != nil || len(change.Steps) == 0 {
 		return err
 	}
-	fmt.Println("In a new shell, agents start unconfined again.")
+	fmt.Println("In a new shell, agents start unconfined again. Restart the open ones, which still look for the shims.")
 	return nil
 }
 

@@ -96,6 +96,20 @@ func (p *Project) Add(items []Item) (exposed []string, err error) {
 	return exposed, err
 }
 
+// CheckRestrictions refuses a path that a run with these options hides or protects, since no grant opens it.
+func CheckRestrictions(items []Item, o config.Options) error {
+	planned, _ := launch.Plan(&exec.Cmd{}, o) // the item may be what the run lacks
+	r := planned.Policy.Restrictions()
+	for _, item := range items {
+		for _, closed := range slices.Concat(r.Hidden, r.Protected) {
+			if item.list == config.ListWritePaths && !closed.Optional && fspath.Within(closed.Path, item.value) {
+				return fmt.Errorf("%s is hidden or protected (%s), which a grant does not lift; take that out of the config", item, closed.Reason)
+			}
+		}
+	}
+	return nil
+}
+
 func (p *Project) matches(item Item) func(config.Listed) bool {
 	return func(entry config.Listed) bool { return entry.List == item.list && item.is(entry.Value, p.env) }
 }
