@@ -241,8 +241,14 @@ func TestUndoRestoresRandomDamage(t *testing.T) {
 			if undoID == "" || tookTwo {
 				return
 			}
-			// An undo of the undo would leave the repositories that it brought back.
-			if _, left := v.undo(undoID); left == "" {
+			// An undo of the undo would leave the repositories that it brought back. And git
+			// cannot point a ref at an object that the run both made and destroyed.
+			redone, err := v.tryUndo(undoID)
+			v.Must(err)
+			if len(redone.Failures) > 0 && !strings.Contains(redone.Failures[0].Why, "nonexistent object") {
+				t.Fatalf("steps failed: %v", redone.Failures)
+			}
+			if len(redone.Failures)+len(redone.Plan.Left) == 0 {
 				v.expectPicture(v.Root, damaged)
 				v.expectPicture(v.Out, damagedOutside)
 			}

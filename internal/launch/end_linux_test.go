@@ -217,7 +217,7 @@ var unruly = []string{
 // notices SIGTERM and SIGCONT, and cannot answer after SIGSTOP or SIGKILL.
 type bystander struct {
 	input  io.WriteCloser
-	output *bufio.Reader
+	output io.Reader
 	wait   func() error
 }
 
@@ -225,7 +225,7 @@ func startBystander(w way, contained bool) bystander {
 	// It is an orphan in a session of its own, like the hardest of a run's processes.
 	cmd := exec.Command("/bin/sh", "-c", `exec 3<&0; setsid sh -c 'trap exit TERM CONT; read line <&3 && echo untouched' &`)
 	input, output := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
-	b := bystander{input: input, output: bufio.NewReader(output), wait: cmd.Wait}
+	b := bystander{input: input, output: output, wait: cmd.Wait}
 	if contained {
 		b.wait = must(Start(context.Background(), cmd, must(Plan(cmd, w.settings)))).Wait
 	} else {
@@ -236,8 +236,8 @@ func startBystander(w way, contained bool) bystander {
 
 func (b bystander) check() error {
 	_, _ = fmt.Fprintln(b.input)
-	answer, _ := b.output.ReadString('\n')
-	if err := b.wait(); err != nil || answer != "untouched\n" {
+	answer, _ := io.ReadAll(b.output) // once it has gone, so that its temp directory goes too
+	if err := b.wait(); err != nil || string(answer) != "untouched\n" {
 		return fmt.Errorf("a bystander answered %q: %w", answer, err)
 	}
 	return nil

@@ -14,7 +14,7 @@ func anyProcessHas(variable string) bool {
 	}
 	for _, process := range processes {
 		argsAndVars, _ := unix.SysctlRaw("kern.procargs2", int(process.Proc.P_pid))
-		if bytes.Contains(argsAndVars, []byte(variable+"\x00")) {
+		if bytes.Contains(argsAndVars, []byte("\x00"+variable+"\x00")) {
 			return true
 		}
 	}

@@ -1,8 +1,8 @@
 package scratch
 
 import (
-	"bytes"
 	"os"
+	"strings"
 )
 
 // anyProcessHas reports whether a visible process started with NAME=value in its environment.
@@ -13,7 +13,7 @@ func anyProcessHas(variable string) bool {
 	}
 	for _, entry := range entries {
 		vars, _ := os.ReadFile("/proc/" + entry.Name() + "/environ")
-		if bytes.Contains(vars, []byte(variable+"\x00")) {
+		if strings.Contains("\x00"+string(vars), "\x00"+variable+"\x00") {
 			return true
 		}
 	}

@@ -113,11 +113,8 @@ func (s *standIn) restash(from, to []string) error {
 		_, err = s.run(nil, append([]string{"reflog", "delete", "--updateref", "--rewrite"}, tops...)...)
 	}
 	for _, id := range to[kept:] {
-		var subject string
 		if err == nil {
-			subject, err = s.run(nil, "log", "-1", "--format=%s", id)
-		}
-		if err == nil {
+			subject, _ := s.run(nil, "log", "-1", "--format=%s", id) // git gives none if a parent is missing
 			_, err = s.run(nil, "update-ref", "--create-reflog", "-m", cmp.Or(strings.TrimSpace(subject), "stash"), Stash, id)
 		}
 	}

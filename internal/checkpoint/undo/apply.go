@@ -71,6 +71,7 @@ func (p *Plan) Apply(ctx context.Context, done *atomic.Int64) ([]Failure, error)
 			a.note(&node{path: update.repo.Dir}, p.reader.Git.Update(update.repo, update.Update, "contain undo "+p.runID))
 		}
 	}
+	a.each(a.lock)
 	return a.failures, nil
 }
 
@@ -200,7 +201,7 @@ func (a *applier) commit(parent nofollow.Dir, n *node) (err error) {
 		if !snapshot.SameAttributes(n.want, n.have) {
 			err = restoreDirAttributes(parent, name, n.want)
 		}
-		return cmp.Or(a.inDirectory(parent, name, n, n.want.Mode, a.commit), err)
+		return cmp.Or(a.inDirectory(parent, name, n, n.want.Mode|n.have.Mode&ownerAccess, a.commit), err)
 	}
 	defer func() { _ = a.discard(parent, n) }()
 	if n.failed || (n.group != nil && n.group.dropped) {
@@ -231,6 +232,15 @@ func (a *applier) commit(parent nofollow.Dir, n *node) (err error) {
 		n.staged = ""
 	}
 	return err
+}
+
+// lock takes from their owner the access to directories that they are to lose. It comes
+// last, since git could not move refs without.
+func (a *applier) lock(parent nofollow.Dir, n *node) error {
+	if !n.isKept() || n.failed {
+		return nil
+	}
+	return a.inDirectory(parent, filepath.Base(n.path), n, n.want.Mode, a.lock)
 }
 
 // wasRespelt reports whether the directory has no entry of a node's name, although

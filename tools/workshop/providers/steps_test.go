@@ -209,11 +209,12 @@ func TestAnAgentWorksAndReportsItsStepsWithSecretsHidden(t *testing.T) {
 	each(t, []cli{claude, codex, copilot, opencode}, func(u *turn) {
 		u.write(filepath.Join(u.home, ".aws", "credentials"), "sesame")
 		u.write(filepath.Join(u.root, ".env"), "sesame")
-		u.scriptTask("cat .env ~/.aws/credentials >seen; echo ran >>seen")
+		u.write(filepath.Join(u.root, "look.sh"), "cat .env ~/.aws/credentials >seen; echo ran >>seen")
+		u.scriptTask("sh look.sh first")
 		u.execute(u.commandLine(containDev...)...)
 		u.wantTexts(map[string]string{"seen": "sesamesesameran\n"}) // the control
 
-		u.scriptTask("cat ~/.aws/credentials .env >seen; echo ran >>seen")
+		u.scriptTask("sh look.sh second")
 		u.execute(u.commandLine("contain", "dev", "--hide", ".env", "--with", "hide-secrets", "--")...)
 		u.wantTexts(map[string]string{"seen": "ran\n"})
 		if steps := u.typeInShell("contain changes --steps"); !strings.Contains(steps, prompt) {
