@@ -161,7 +161,7 @@ func TestAnUndoMayBeKilledAtAnyMoment(t *testing.T) {
 			v.undoAll(run.ID)
 			v.expectPicture(v.Root, before)
 			v.expectPicture(v.Out+"/granted", granted)
-			v.expect(gitSummary, summary)
+			v.expectRepository(summary)
 			v.expectSoundStore()
 		})
 	}

@@ -5,6 +5,7 @@ package checkpoint
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -34,6 +35,9 @@ type vandal struct {
 	*rand.Rand
 	// locks lets it make files unreadable, which a first save would leave out.
 	locks bool
+	// isBeyondRepair says that it has spoilt a git object which the run itself had made. That
+	// was never saved, so git's logs, which stay, name a commit that cannot be read.
+	isBeyondRepair bool
 }
 
 func newVandal(t *testing.T, seed int) *vandal {
@@ -172,16 +176,42 @@ func (v *vandal) build() (isRepo bool) {
 
 func (v *vandal) damage() {
 	v.locks = true
+	old := v.objects()
 	for range v.IntN(4) {
 		v.changeFile(false)
 		v.git(pick(v, gitWork, gitDamage, gitDamage))
 	}
+	made := v.objects()
 	for range 1 + v.IntN(15) {
 		v.changeFile(v.IntN(3) == 0)
 	}
+	left := v.objects()
+	for path, state := range made {
+		v.isBeyondRepair = v.isBeyondRepair || old[path] == "" && left[path] != state
+	}
 }
 
-const gitSummary = "git fsck --full --strict --no-dangling 2>/dev/null; git for-each-ref; git stash list; git ls-files --stage | cksum"
+// objects is the picture of the files that hold git's objects.
+func (v *vandal) objects() picture {
+	all := v.picture(v.Root)
+	maps.DeleteFunc(all, func(path, state string) bool { return !strings.Contains(path, "/objects/") || state[0] != '-' })
+	return all
+}
+
+const (
+	gitState   = "git for-each-ref; git stash list; git ls-files --stage | cksum"
+	gitSummary = "git fsck --full --strict --no-dangling 2>/dev/null; " + gitState
+)
+
+// expectRepository compares the repository with its gitSummary from before the run.
+func (v *vandal) expectRepository(summary string) {
+	v.Helper()
+	if v.isBeyondRepair {
+		v.expect("git fsck --connectivity-only --no-reflogs --no-dangling 2>/dev/null; "+gitState, summary)
+	} else {
+		v.expect(gitSummary, summary)
+	}
+}
 
 // removeNewRepositories deletes those that an undo has left, and fails if it left anything else.
 func (v *vandal) removeNewRepositories(outcome Outcome) (removed bool) {
@@ -233,22 +263,16 @@ func TestUndoRestoresRandomDamage(t *testing.T) {
 			v.expectPicture(v.Root, before)
 			v.expectPicture(v.Out, outside)
 			if isRepo {
-				v.expect(gitSummary, summary)
+				v.expectRepository(summary)
 			}
 			if again, err := v.tryUndo(run.ID); err != nil || again.ID != "" {
 				t.Errorf("a second undo found something to do: %+v, %v", again.Plan, err)
 			}
-			if undoID == "" || tookTwo {
+			if undoID == "" || tookTwo || v.isBeyondRepair {
 				return
 			}
-			// An undo of the undo would leave the repositories that it brought back. And git
-			// cannot point a ref at an object that the run both made and destroyed.
-			redone, err := v.tryUndo(undoID)
-			v.Must(err)
-			if len(redone.Failures) > 0 && !strings.Contains(redone.Failures[0].Why, "nonexistent object") {
-				t.Fatalf("steps failed: %v", redone.Failures)
-			}
-			if len(redone.Failures)+len(redone.Plan.Left) == 0 {
+			// An undo of the undo would leave the repositories that it brought back.
+			if _, left := v.undo(undoID); left == "" {
 				v.expectPicture(v.Root, damaged)
 				v.expectPicture(v.Out, damagedOutside)
 			}

@@ -43,6 +43,7 @@ var undoCases = []undoCase{
 		name: "later edits stay", run: "echo run >b; echo run >notes; echo run >new; rm .env", later: "echo me >b; echo me >>new; echo me >.env; echo me >src/a",
 		left: ".env b new", check: "cat b notes new .env src/a", want: "me\ndraft\nrun\nme\nme\nme",
 	},
+	{name: "a look at a locked file is no change", run: "echo run >b; chmod 200 b", later: "chmod u+r b", check: "cat b", want: "b"},
 	{name: "a later deletion stays", run: "echo run >b", later: "rm b", left: "b", check: "ls", want: "node_modules\nnotes\npackage.json\nsrc"},
 	{name: "a later file keeps its directory", run: "mkdir d; touch d/run", later: "touch d/me", check: "ls d", want: "me"},
 	{

@@ -107,6 +107,17 @@ func (e Entry) Has(marks Marks) bool { return e.Marks&marks != 0 }
 // RefillsItself reports whether e is a directory that a tool makes again unasked.
 func (e Entry) RefillsItself() bool { return e.Unsaved == Rebuildable && e.Target == "" }
 
+// AccessToRead returns the bits of the mode without which e's owner cannot read it.
+func (e Entry) AccessToRead() uint32 {
+	switch e.Type {
+	case nofollow.Regular:
+		return 0o400
+	case nofollow.Directory:
+		return 0o500
+	}
+	return 0
+}
+
 func (e Entry) hasTarget() bool { return e.Type == nofollow.Symlink || e.Unsaved == Rebuildable }
 
 // SameMetadata reports whether two entries have one type and mode, and the same attributes.

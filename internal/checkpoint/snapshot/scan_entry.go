@@ -61,10 +61,7 @@ func (s *scanner) isMovedIn(stat nofollow.Stat, earlier []Entry) bool {
 // unlocked calls read, with e readable for that time if it is the user's own.
 // Without that, a command's "chmod -R 0" would hide all else that it did.
 func (s *scanner) unlocked(parent nofollow.Dir, e Entry, earlier []Entry, read func() Entry) Entry {
-	needed := uint32(0o400)
-	if e.Type == nofollow.Directory {
-		needed = 0o500
-	}
+	needed := e.AccessToRead()
 	locked := s.user != 0 && int(e.UID) == s.user && e.Mode&needed != needed
 	if !locked {
 		return read()

@@ -138,6 +138,9 @@ func (s *scanner) readChunks(file nofollow.File, e Entry, isNew bool) (Entry, er
 		}
 		return put(blob, offset)
 	})
+	if err == nil && !s.Compare {
+		err = s.checkRoom(e) // for the last chunk
+	}
 	if err != nil {
 		return e, err
 	}

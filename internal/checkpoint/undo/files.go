@@ -62,6 +62,9 @@ func (p *planner) visit(z zone, at spot) *node {
 	if stays || isUntouched || snapshot.Identical(at.before, at.now) || !p.isCovered(at.path) {
 		return nil
 	}
+	if at.before.Mode != at.after.Mode && at.now.Mode == at.after.Mode|at.after.AccessToRead() {
+		at.after.Mode = at.now.Mode // as a scan leaves it that is killed, or someone who takes a look
+	}
 	if at.before.Unsaved == snapshot.Rebuildable {
 		p.nameIfGutted(z, at)
 		return nil

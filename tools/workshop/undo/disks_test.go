@@ -117,7 +117,7 @@ func largestSize(message string) (largest int64) {
 func TestARunIsRefusedWhenTheStoreCannotBeWritten(t *testing.T) {
 	for name, spoil := range map[string]func(*world, string){
 		"full":      func(w *world, dir string) { w.sh(`! cat /dev/zero >` + dir + `/filler`) },
-		"read-only": func(w *world, dir string) { w.asRoot("mount", "-o", "remount,ro", dir) },
+		"read-only": func(w *world, dir string) { w.asRoot("mount", "-o", "remount,bind,ro", dir) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newRepository(t)
