@@ -34,6 +34,7 @@ var TempLitter = []string{
 	"from-dev-shm/__KMP_REGISTERED_LIB_*", "from-dev-shm/pulse-shm-*", "from-dev-shm/lttng-ust-*",
 	"from-dev-shm/.org.chromium.Chromium.*", "from-dev-shm/.com.google.Chrome.*",
 
-	// claude's copies of its commands' output. Its scratchpad, beside them, is work.
-	"claude-????-cwd", "claude-[0-9]*/*/*/tasks/",
+	// claude's copies of its commands' output, and its trial of watching files, which a short
+	// turn does not outlast. Its scratchpad, beside them, is work.
+	"claude-????-cwd", "claude-[0-9]*/*/*/tasks/", "claude-[0-9]*/fswatch-probe-*/",
 }

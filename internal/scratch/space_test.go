@@ -62,7 +62,7 @@ func isGone(s *Space) bool { return fspath.IsMissing(filepath.Dir(s.Dir)) }
 
 func TestWorkIsKeptAndLitterIsNot(t *testing.T) {
 	forEachKind(t, func(l lab) {
-		litter := []string{"node-compile-cache/v22/a", "claude-1000/app/session/tasks/1.output"}
+		litter := []string{"node-compile-cache/v22/a", "claude-1000/app/session/tasks/1.output", "claude-1000/fswatch-probe-b5c3/probe"}
 		tidy := l.start(litter...)
 		l.Write(tidy.Dir+"/a/b/empty", "")
 		l.Must(os.Symlink(l.Write("~/notes", "text"), tidy.Dir+"/link"))
