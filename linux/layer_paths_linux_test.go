@@ -319,6 +319,24 @@ func TestLayerPrivateTempShowsWhatTheHostChangesLater(t *testing.T) {
 	said.expect("seen")
 }
 
+// The overlay cannot forget a name that is in use when the host changes it.
+func TestLayerPrivateTempShowsTheHostsNewFileOnceTheOldIsClosed(t *testing.T) {
+	needLayer(t)
+	s, host := newSite(t), dirIn(t, "/tmp")
+	put(t, host+"/replaced", "old\n")
+	cmd := s.script(`cd ` + host + `; exec 3<replaced; cat replaced; read line
+		sleep 0.3; exec 3<&-
+		until [ "$(cat replaced)" = new ]; do sleep 0.01; done; echo seen`)
+	input, output := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
+	tree := must(StartTree(s.restricted(withPrivateTemp(t)), cmd, Options{}))
+	defer func() { _, _ = tree.End(0); tree.Close(); _ = cmd.Wait() }()
+	said := listen(t, output)
+	said.expect("old")
+	put(t, host+"/next", "new")
+	check(t, errors.Join(os.Rename(host+"/next", host+"/replaced"), input.Close()))
+	said.expect("seen")
+}
+
 // An automounter's mounts arrive just as the command uses them, so the guard has to judge them.
 func checkWithAnAutomounter(t *testing.T) {
 	s := newSite(t)

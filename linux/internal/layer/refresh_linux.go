@@ -3,9 +3,11 @@ package layer
 // An overlay remembers each name that it has looked up, and does not expect its lower
 // side to change. So when a name comes or goes in the host's directory, the overlay is
 // reconfigured, with no new options, which makes it forget all that are not in use.
+// Nothing says when a name falls out of use, so that is repeated at growing intervals.
 
 import (
 	"encoding/binary"
+	"errors"
 	"os"
 	"time"
 
@@ -41,10 +43,27 @@ func (r *refresher) run() {
 	r.watched = map[int]string{}
 	r.watch(r.path)
 	for buffer := make([]byte, 64<<10); ; time.Sleep(refreshPause) {
-		_ = unix.FsconfigReconfigure(r.context)
+		r.refreshUntilAnEvent()
 		size, _ := unix.Read(r.events, buffer)
 		_ = unix.FsconfigReconfigure(r.context) // at once, and again above for what the new watches have missed
 		r.follow(buffer[:max(size, 0)])
+	}
+}
+
+// refreshUntilAnEvent doubles its wait each time, so that a quiet /tmp costs next to nothing.
+func (r *refresher) refreshUntilAnEvent() {
+	events := []unix.PollFd{{Fd: int32(r.events), Events: unix.POLLIN}}
+	for wait := refreshPause; ; {
+		_ = unix.FsconfigReconfigure(r.context)
+		timeout := unix.NsecToTimespec(wait.Nanoseconds())
+		ready, err := unix.Ppoll(events, &timeout, nil)
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		if ready > 0 || err != nil {
+			return
+		}
+		wait *= 2
 	}
 }
 
