@@ -21,7 +21,8 @@ test -e passed && echo waiting && until test -e go; do sleep 0.05; done; false`
 				t.Fatal(err)
 			}
 			cmd := exec.Command("contain", "learn", "--yes", "--provider", "tool", "--", "sh", "-c", script)
-			cmd.Dir, cmd.Env = w.root, w.env()
+			// A closed pipe may be noticed only in the next trial, whose files are then kept in contain's state.
+			cmd.Dir, cmd.Env = w.root, append(w.env(), "XDG_STATE_HOME="+w.out)
 			stderr, _ := cmd.StderrPipe()
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)
