@@ -149,7 +149,8 @@ func (r *Reader) SameIndex(g *Repo, format git.Format, dir string, a, b snapshot
 	staged := func(file, state snapshot.Entry) pack.Hash {
 		if _, isKnown := r.staged[file.Hash]; !isKnown {
 			index, isRead := r.Index(g, format, dir, state)
-			if !isRead {
+			raw, _ := r.ReadFile(dir+"/index", file) // the reader keeps the error
+			if !isRead || !format.IsIntactIndex(raw) {
 				return file.Hash
 			}
 			r.staged[file.Hash] = sha256.Sum256([]byte(index))
