@@ -4,10 +4,10 @@ go 1.25.0
 
 require (
 	github.com/pelletier/go-toml/v2 v2.4.3
-	github.com/contain/contain/core v0.0.0-20261229231211-953d1c7b09ea
-	github.com/contain/contain/darwin v0.0.0-20261230001435-c05d95e858db
-	github.com/contain/contain/linux v0.0.0-20261230001435-c05d95e858db
-	github.com/contain/contain/windowsstub v0.0.0-20261230001435-c05d95e858db
+	github.com/contain/contain/core v0.0.0-20261230011040-e83d8d50d3bf
+	github.com/contain/contain/darwin v0.0.0-20261230071722-ed4237783d05
+	github.com/contain/contain/linux v0.0.0-20261230071722-ed4237783d05
+	github.com/contain/contain/windowsstub v0.0.0-20261230071722-ed4237783d05
 	golang.org/x/sys v0.47.0
 	golang.org/x/term v0.45.0
 )
