@@ -7,8 +7,8 @@ require (
 	github.com/elastic/go-seccomp-bpf v1.6.0
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/contain/contain/core v0.0.0
-	github.com/contain/contain/darwin v0.0.0-20261230001435-c05d95e858db
-	github.com/contain/contain/internal v0.0.0-20261230001437-77e48a0e8ad5
+	github.com/contain/contain/darwin v0.0.0-20261230071722-ed4237783d05
+	github.com/contain/contain/internal v0.0.0-20261230071722-0bc429532639
 	github.com/contain/contain/linux v0.0.0
 	github.com/contain/contain/ralphint v0.0.0-00010101000000-000000000000
 	github.com/spf13/pflag v1.0.10
@@ -22,7 +22,8 @@ require (
 	github.com/docker/go-units v0.5.0 // indirect
 	github.com/fsnotify/fsnotify v1.10.1 // indirect
 	github.com/restic/chunker v0.5.0 // indirect
-	github.com/contain/contain/windowsstub v0.0.0-20261230001435-c05d95e858db // indirect
+	github.com/rogpeppe/go-internal v1.14.1 // indirect
+	github.com/contain/contain/windowsstub v0.0.0-20261230071722-ed4237783d05 // indirect
 	github.com/tailscale/hujson v0.0.0-20260302212456-ecc657c15afd // indirect
 	golang.org/x/sync v0.22.0 // indirect
 	golang.org/x/term v0.45.0 // indirect
