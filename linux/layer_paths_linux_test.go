@@ -304,37 +304,27 @@ func TestAProtectedPathMayNotLeadThroughALinkThatTheCommandCouldReplace(t *testi
 
 func TestLayerPrivateTempShowsWhatTheHostChangesLater(t *testing.T) {
 	needLayer(t)
-	s, host := newSite(t), dirIn(t, "/tmp")
-	put(t, host+"/replaced", "old\n")
-	cmd := s.script(`cd ` + host + `; cat added replaced 2>/dev/null; read line
-		until [ "$(cat replaced added 2>/dev/null)" = newadded ]; do sleep 0.01; done; echo seen`)
-	input, output := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
-	tree := must(StartTree(s.restricted(withPrivateTemp(t)), cmd, Options{}))
-	defer func() { _, _ = tree.End(0); tree.Close(); _ = cmd.Wait() }()
-	said := listen(t, output)
-	said.expect("old")
-	put(t, host+"/next", "new")
-	put(t, host+"/added", "added")
-	check(t, errors.Join(os.Rename(host+"/next", host+"/replaced"), input.Close()))
-	said.expect("seen")
-}
-
-// The overlay cannot forget a name that is in use when the host changes it.
-func TestLayerPrivateTempShowsTheHostsNewFileOnceTheOldIsClosed(t *testing.T) {
-	needLayer(t)
-	s, host := newSite(t), dirIn(t, "/tmp")
-	put(t, host+"/replaced", "old\n")
-	cmd := s.script(`cd ` + host + `; exec 3<replaced; cat replaced; read line
-		sleep 0.3; exec 3<&-
-		until [ "$(cat replaced)" = new ]; do sleep 0.01; done; echo seen`)
-	input, output := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
-	tree := must(StartTree(s.restricted(withPrivateTemp(t)), cmd, Options{}))
-	defer func() { _, _ = tree.End(0); tree.Close(); _ = cmd.Wait() }()
-	said := listen(t, output)
-	said.expect("old")
-	put(t, host+"/next", "new")
-	check(t, errors.Join(os.Rename(host+"/next", host+"/replaced"), input.Close()))
-	said.expect("seen")
+	for name, before := range map[string]string{
+		"looked up": "cat added replaced 2>/dev/null; read line",
+		// The overlay cannot forget a name that is in use when the host changes it.
+		"held open": "exec 3<replaced; cat replaced; read line; sleep 0.3; exec 3<&-",
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, host := newSite(t), dirIn(t, "/tmp")
+			put(t, host+"/replaced", "old\n")
+			cmd := s.script(`cd ` + host + `; ` + before + `
+				until [ "$(cat replaced added 2>/dev/null)" = newadded ]; do sleep 0.01; done; echo seen`)
+			input, output := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
+			tree := must(StartTree(s.restricted(withPrivateTemp(t)), cmd, Options{}))
+			defer func() { _, _ = tree.End(0); tree.Close(); _ = cmd.Wait() }()
+			said := listen(t, output)
+			said.expect("old")
+			put(t, host+"/next", "new")
+			put(t, host+"/added", "added")
+			check(t, errors.Join(os.Rename(host+"/next", host+"/replaced"), input.Close()))
+			said.expect("seen")
+		})
+	}
 }
 
 // An automounter's mounts arrive just as the command uses them, so the guard has to judge them.
