@@ -6,7 +6,7 @@ require (
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/contain/contain/core v0.0.0-20261230011040-e83d8d50d3bf
 	github.com/contain/contain/darwin v0.0.0-20261230071722-ed4237783d05
-	github.com/contain/contain/linux v0.0.0-20261230071722-ed4237783d05
+	github.com/contain/contain/linux v0.0.0-20261230075828-2f4da98cf54b
 	github.com/contain/contain/windowsstub v0.0.0-20261230071722-ed4237783d05
 	golang.org/x/sys v0.47.0
 	golang.org/x/term v0.45.0
