@@ -8,7 +8,7 @@ require (
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/contain/contain/core v0.0.0
 	github.com/contain/contain/darwin v0.0.0-20261230071722-ed4237783d05
-	github.com/contain/contain/internal v0.0.0-20261230071722-0bc429532639
+	github.com/contain/contain/internal v0.0.0-20261230075830-a72f6775b67e
 	github.com/contain/contain/linux v0.0.0
 	github.com/contain/contain/ralphint v0.0.0-00010101000000-000000000000
 	github.com/spf13/pflag v1.0.10
